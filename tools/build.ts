@@ -26,4 +26,4 @@ async function buildApp(): Promise<void> {
   await writeFile("dist/app/package.json", `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
-await Promise.all([buildApp()]);
+await buildApp();
