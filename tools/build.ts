@@ -1,5 +1,10 @@
-import { copyFile, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { build, type BuildOptions } from "esbuild";
+
+/** File contents, by their paths inside one folder of dist/. */
+type Files = Record<string, string | Uint8Array>;
 
 const node: BuildOptions = {
   bundle: true,
@@ -8,22 +13,50 @@ const node: BuildOptions = {
   target: "node20.19",
   // Bundled CommonJS dependencies call `require`, which an ES module lacks.
   banner: {
-    js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
+    js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
   },
   logLevel: "warning",
 };
 
 /** All that Azure gets. The worker supplies `@azure/functions-core` at run time. */
 async function buildApp(): Promise<void> {
-  await build({
-    ...node,
-    entryPoints: ["functions/index.ts"],
-    outdir: "dist/app",
-    external: ["@azure/functions-core"],
-  });
-  await copyFile("host.json", "dist/app/host.json");
   const manifest = { name: "switchboard-app", private: true, type: "module", main: "index.js" };
-  await writeFile("dist/app/package.json", `${JSON.stringify(manifest, null, 2)}\n`);
+  await emit(
+    "dist/app",
+    { entryPoints: ["functions/index.ts"], external: ["@azure/functions-core"] },
+    {
+      "host.json": await readFile("host.json"),
+      "package.json": `${JSON.stringify(manifest, null, 2)}\n`,
+    },
+  );
+}
+
+/** Split, so that a command loads only the chunks that it uses. */
+async function buildCli(): Promise<void> {
+  await emit("dist/cli", { entryPoints: ["tools/cli/main.ts"], splitting: true });
+}
+
+/**
+ * Makes `outdir` hold the bundle and the extra files, and nothing else. Another stack may be loading
+ * or building the same folder, so each file appears whole, by a rename.
+ */
+async function emit(outdir: string, options: BuildOptions, extra: Files = {}): Promise<void> {
+  const { outputFiles } = await build({ ...node, ...options, outdir, write: false });
+  const files = new Map([
+    ...outputFiles.map(({ path, contents }) => [path, contents] as const),
+    ...Object.entries(extra).map(([name, data]) => [resolve(outdir, name), data] as const),
+  ]);
+  for (const [path, data] of files) {
+    await mkdir(dirname(path), { recursive: true });
+    const draft = join("dist", `.${randomUUID()}`);
+    await writeFile(draft, data, { mode: path.endsWith("main.js") ? 0o755 : 0o644 });
+    await rename(draft, path);
+  }
+  for (const entry of await readdir(outdir, { recursive: true, withFileTypes: true })) {
+    const path = resolve(entry.parentPath, entry.name);
+    if (entry.isFile() && !files.has(path)) await rm(path, { force: true });
+  }
 }
 
 await buildApp();
+await buildCli();
