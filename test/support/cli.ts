@@ -64,6 +64,8 @@ export function runCli(args: string[], options?: ProcessOptions) {
   return startProcess([CLI, ...args], options).exited;
 }
 
+export type Dev = Awaited<ReturnType<typeof startDev>>;
+
 /** Starts the built `switchboard dev`, on a free port unless `args` name one, and waits for it. */
 export async function startDev(args: string[] = [], options?: ProcessOptions, cli = CLI) {
   const dev = startProcess([cli, "dev", "--port", "0", ...args], options);

@@ -20,6 +20,9 @@ stand in for whatever they do not point elsewhere.`,
     "no-host": { type: "boolean", help: "Start only the helpers, for `func start`" },
   },
   async run(flags) {
+    if (flags["no-host"] && (flags["require-keys"] || flags["allow-host"])) {
+      throw new UsageError("--no-host leaves keys and host names to Core Tools");
+    }
     const options = {
       port: parsePort(flags.port),
       state: flags.state,

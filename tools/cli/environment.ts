@@ -1,4 +1,4 @@
-import { readSettings, type Environment } from "../dev/settings.ts";
+import { overlay, readSettings, type Environment } from "../dev/settings.ts";
 import {
   CORE_TOOLS_STATE,
   readStackRecord,
@@ -36,7 +36,7 @@ export async function loadEnvironment(flags: {
     (flags.port === stackOptions.port.default
       ? await readStackRecord(stateDirectory(CORE_TOOLS_STATE, flags.state))
       : undefined);
-  const environment = { ...stack?.settings, ...settings };
+  const environment = overlay(stack?.settings ?? {}, settings);
   const applies =
     stack?.settings &&
     stack.settings.FOUNDRY_PROJECT_ENDPOINT === environment.FOUNDRY_PROJECT_ENDPOINT;

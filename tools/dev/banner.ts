@@ -28,7 +28,7 @@ export function stackBanner({ url, keys, ...parts }: Parts & { url: string; keys
 
 export function helpersBanner(parts: Parts): string {
   return [
-    "The helpers are ready for Core Tools.\n",
+    "The helpers are ready for `func start`.\n",
     ...describe(parts),
     "\nCtrl-C stops them.",
   ].join("\n");

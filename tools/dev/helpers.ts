@@ -17,7 +17,11 @@ export interface HelperOptions {
 
 /** Starts each part that the settings do not point elsewhere, and returns the settings it adds. */
 export async function startHelpers(options: HelperOptions): Promise<Environment> {
-  return { ...(await startStorage(options)), ...(await supplySecret(options)) };
+  // Both must settle, so that neither starts after the other's failure has stopped the stack.
+  const starting = [startStorage(options), startFoundry(options)] as const;
+  await Promise.allSettled(starting);
+  const [storage, foundry] = await Promise.all(starting);
+  return { ...storage, ...foundry, ...(await supplySecret(options)) };
 }
 
 async function startStorage(options: HelperOptions): Promise<Environment> {
@@ -35,6 +39,24 @@ async function startStorage(options: HelperOptions): Promise<Environment> {
   return {
     ...(tables && { TABLES_CONNECTION_STRING: azurite.connectionString }),
     ...(queue && { AzureWebJobsStorage: azurite.connectionString }),
+  };
+}
+
+async function startFoundry(options: HelperOptions): Promise<Environment> {
+  const { settings, directory, agentUrl, asInSample, shutdown } = options;
+  if (settings.FOUNDRY_PROJECT_ENDPOINT) return {};
+  const { startEmulator } = await import("../emulator/emulator.ts");
+  const emulator = await startEmulator({
+    port: asInSample ? Number(new URL(SAMPLE_SETTINGS.FOUNDRY_PROJECT_ENDPOINT).port) : 0,
+    agentName: settings.FOUNDRY_AGENT_NAME?.trim() ?? SAMPLE_SETTINGS.FOUNDRY_AGENT_NAME,
+    stateDirectory: join(directory, "foundry"),
+    agentUrl,
+  });
+  shutdown.defer(() => emulator.close());
+  return {
+    FOUNDRY_PROJECT_ENDPOINT: emulator.projectEndpoint,
+    FOUNDRY_AGENT_NAME: emulator.agentName,
+    AGENT_ERASURE_NOTICE: settings.AGENT_ERASURE_NOTICE ?? String(!agentUrl),
   };
 }
 

@@ -9,7 +9,15 @@ const FILE = "local.settings.json";
 
 /** The environment, then local.settings.json in the current folder. A blank value is no value. */
 export async function readSettings(): Promise<Environment> {
-  return { ...withoutSampleValues(await readSettingsFile()), ...withoutBlanks(process.env) };
+  return overlay(withoutSampleValues(await readSettingsFile()), withoutBlanks(process.env));
+}
+
+/** The tables can be named in two ways, and either way in `over` replaces both in `under`. */
+export function overlay(under: Environment, over: Environment): Environment {
+  const kept = Object.entries(under).filter(
+    ([name]) => !(name.startsWith("TABLES_") && namesTables(over)),
+  );
+  return { ...Object.fromEntries(kept), ...over };
 }
 
 export function namesTables(settings: Environment): boolean {
