@@ -11,4 +11,8 @@ export const commands: Record<string, Entry> = {
     summary: "Run the gateway on this machine, with no Azure account",
     load: () => import("./dev.ts"),
   },
+  plan: {
+    summary: "Size the pool for your traffic, and price it",
+    load: () => import("./plan.ts"),
+  },
 };
