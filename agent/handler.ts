@@ -19,7 +19,7 @@ const REMEMBER =
 
 /** What the agent does with a turn. This is the file to change. */
 export function createHandler(model: Model): Handler {
-  return async function* ({ request, headers, history, input, notes, signal }) {
+  return async function* ({ request, headers, history, input, notes, callId, signal }) {
     if (headers[NOTICE_HEADER] === ERASE_NOTICE) {
       notes.erase();
       yield { type: "metadata", metadata: ERASED_METADATA };
@@ -38,6 +38,7 @@ export function createHandler(model: Model): Handler {
       items: [...history, ...input],
       tools: [...callerTools, HAND_OFF_TOOL],
       request,
+      callId,
       signal,
     });
   };

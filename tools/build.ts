@@ -60,3 +60,4 @@ async function emit(outdir: string, options: BuildOptions, extra: Files = {}): P
 
 await buildApp();
 await buildCli();
+await emit("dist/agent", { entryPoints: ["agent/main.ts"] });

@@ -1,5 +1,5 @@
 import { HAND_OFF_FUNCTION } from "../contract/hand-off.ts";
-import { textOf, type Item } from "../protocol/items.ts";
+import { outputTextOf, textOf, type Item } from "../protocol/items.ts";
 import type { Tool } from "../protocol/request.ts";
 import { exampleOf } from "./example.ts";
 import type { Prompt } from "./model.ts";
@@ -108,10 +108,6 @@ function toolResults(items: Item[]): string {
       return `${call?.name} returned: ${clip(outputTextOf(output))}`;
     });
   return results.join(" ");
-}
-
-export function outputTextOf({ output }: Item): string {
-  return typeof output === "string" ? output : (JSON.stringify(output) ?? "");
 }
 
 function clip(text: string): string {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentError, invalidRequest } from "../protocol/errors.ts";
-import { textOf, type Item } from "../protocol/items.ts";
-import type { Model } from "./model.ts";
-import { outputTextOf, replyTo } from "./script.ts";
+import { outputTextOf, textOf, type Item } from "../protocol/items.ts";
+import { usageOf, type Model } from "./model.ts";
+import { replyTo } from "./script.ts";
 
 export interface ScriptedOptions {
   /** The most input tokens that a turn may have. Default: ten million. */
@@ -37,16 +37,7 @@ export function scriptedModel(options: ScriptedOptions = {}): Model {
     else if (reply.call) yield { type: "function_call", ...reply.call };
 
     const outputTokens = countTokens(text + (reply.call?.arguments ?? ""));
-    yield {
-      type: "usage",
-      usage: {
-        input_tokens: inputTokens,
-        input_tokens_details: { cached_tokens: 0 },
-        output_tokens: outputTokens,
-        output_tokens_details: { reasoning_tokens: 0 },
-        total_tokens: inputTokens + outputTokens,
-      },
-    };
+    yield { type: "usage", usage: usageOf(inputTokens, outputTokens) };
   };
 }
 

@@ -34,7 +34,7 @@ export function createAgent(options: AgentOptions): Agent {
   const { handler, name, version, now = Date.now } = options;
   const notesOf = openNotebook(options.home);
   const runs = new Runs();
-  const app = new Hono<{ Variables: { userId: string; storage: Storage } }>();
+  const app = new Hono<{ Variables: { userId: string; callId: string; storage: Storage } }>();
 
   app.onError((error) => toAgentError(error).toResponse());
   app.get("/readiness", (context) => context.body(null, runs.draining ? 503 : 200));
@@ -49,11 +49,12 @@ export function createAgent(options: AgentOptions): Agent {
       );
     }
     context.set("userId", userId);
+    context.set("callId", callId);
     context.set("storage", openStorage(options.storage, callId));
     await next();
   });
 
-  app.post("/responses", async ({ req, var: { userId, storage } }) => {
+  app.post("/responses", async ({ req, var: { userId, callId, storage } }) => {
     const request = parseRequest(await req.json().catch(() => undefined));
     const sessionId = options.sessionId ?? request.agent_session_id;
     if (!sessionId) throw invalidRequest("The turn names no session.", "agent_session_id");
@@ -80,7 +81,7 @@ export function createAgent(options: AgentOptions): Agent {
     const save = async () => {
       if (request.store !== false) await (request.background ? storage.update(response) : create());
     };
-    const turn = { responseId, request, headers, history, input, notes };
+    const turn = { responseId, callId, request, headers, history, input, notes };
     const run = startRun(handler, turn, response, save);
     runs.add(userId, run);
 
@@ -126,7 +127,9 @@ export function createAgent(options: AgentOptions): Agent {
     if (stored.status === "cancelled") return Response.json(stored);
     // Stored as running, but not running here: the process that had it is gone.
     if (isRunning(stored)) throw responseNotFound(id);
-    throw invalidRequest(`Cannot cancel a ${stored.status} response.`, "response_id");
+    const ended =
+      stored.status === "incomplete" ? "response in terminal state" : `${stored.status} response`;
+    throw invalidRequest(`Cannot cancel a ${ended}.`, "response_id");
   });
 
   app.delete("/responses/:id", async ({ req, var: { userId, storage } }) => {

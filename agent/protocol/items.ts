@@ -55,3 +55,8 @@ export function textPart(text: string, role?: string): Part {
 export function textOf(item: Item): string {
   return (item.content ?? []).flatMap((part) => part.text ?? []).join("\n");
 }
+
+/** What a `function_call_output` item holds, as text. */
+export function outputTextOf({ output }: Item): string {
+  return typeof output === "string" ? output : (JSON.stringify(output) ?? "");
+}

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AgentError, invalidRequest } from "./errors.ts";
+import { AgentError } from "./errors.ts";
 import { checkResponseId } from "./ids.ts";
 
 const part = z.looseObject({ type: z.string(), text: z.string().optional() });
@@ -28,7 +28,7 @@ const tool = z.looseObject({
 });
 
 const schema = z.looseObject({
-  input: z.union([z.string(), z.array(inputItem)]).nullish(),
+  input: z.union([z.string(), z.array(inputItem)], "Expected text or a list of items").nullish(),
   instructions: z.string().nullish(),
   model: z.string().nullish(),
   previous_response_id: z.string().nullish(),
@@ -53,7 +53,13 @@ export type Tool = z.infer<typeof tool>;
 
 export function parseRequest(body: unknown): TurnRequest {
   const { data: request, error } = schema.safeParse(body);
-  if (!request) throw invalidRequest(z.prettifyError(error), error.issues[0]?.path.join("."));
+  if (!request) {
+    const param = error.issues[0]?.path.join(".") || "body";
+    throw new AgentError(400, "invalid_request", `${param}: ${error.issues[0]?.message}`, param);
+  }
+  if (request.stream_options != null && !request.stream) {
+    throw new AgentError(400, "invalid_mode", "stream_options requires stream=true", "stream");
+  }
   if (request.background && request.store === false) {
     const message = "background=true requires store=true";
     throw new AgentError(400, "unsupported_parameter", message, "background");

@@ -5,6 +5,8 @@ import type { TurnRequest } from "./request.ts";
 /** All that a handler is given. Everything in it belongs to the one user who is calling. */
 export interface Turn {
   responseId: string;
+  /** Goes unchanged, as `x-agent-foundry-call-id`, on calls to Foundry that this turn makes. */
+  callId: string;
   request: TurnRequest;
   /** The caller's `x-client-*` headers, by their lower-case names. */
   headers: Record<string, string>;

@@ -4,6 +4,8 @@ import { createHmac, randomBytes } from "node:crypto";
 export interface Grant {
   owner: string;
   session: string;
+  /** What the turn continues. Microsoft's Python SDK leaves it out of the response that it saves. */
+  previousId: string | null;
 }
 
 export type CallIds = ReturnType<typeof createCallIds>;
@@ -14,16 +16,15 @@ export function createCallIds() {
   const sign = (payload: string) => createHmac("sha256", key).update(payload).digest("base64url");
   let issued = 0;
   return {
-    issue({ owner, session }: Grant): string {
-      const payload = Buffer.from(JSON.stringify([owner, session, issued++])).toString("base64url");
+    issue(grant: Grant): string {
+      const payload = Buffer.from(JSON.stringify([grant, issued++])).toString("base64url");
       return `${payload}.${sign(payload)}`;
     },
     read(callId: string): Grant | undefined {
       const [payload = "", signature] = callId.split(".");
       if (signature !== sign(payload)) return undefined;
       const json = Buffer.from(payload, "base64url").toString();
-      const [owner, session] = JSON.parse(json) as [string, string];
-      return { owner, session };
+      return (JSON.parse(json) as [Grant])[0];
     },
   };
 }

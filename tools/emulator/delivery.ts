@@ -16,6 +16,7 @@ export async function deliver(answer: Response, outgoing: ServerResponse, faults
   const isStream = answer.headers.get("content-type")?.startsWith("text/event-stream");
   const cut = isStream ? findFault(faults, "cut_stream") : undefined;
   const malformed = isStream ? findFault(faults, "malformed_stream") : undefined;
+  const comment = isStream && findFault(faults, "keep_alive") ? ": keep-alive\n\n" : "";
   const rechunked = findFault(faults, "rechunked");
   if (!isStream && !rechunked) return void outgoing.end(Buffer.from(await answer.arrayBuffer()));
 
@@ -31,14 +32,14 @@ export async function deliver(answer: Response, outgoing: ServerResponse, faults
     });
 
   let chunks: AsyncIterable<Uint8Array> = answer.body as AsyncIterable<Uint8Array>;
-  if (cut ?? malformed) {
+  if (cut || malformed || comment) {
     chunks = damaged(answer.body, (frame, index) => {
       if (index === (cut && (cut.afterEvents ?? DEFAULT_EVENTS))) {
         if (cut?.cleanly) outgoing.end();
         else outgoing.destroy();
       }
       const broken = index === (malformed && (malformed.afterEvents ?? DEFAULT_EVENTS));
-      return broken ? frame.replace(/\}\s*$/, "\n\n") : frame;
+      return comment + (broken ? frame.replace(/\}\s*$/, "\n\n") : frame);
     });
   }
   if (rechunked) chunks = resized(chunks, rechunked.bytes ?? [1]);

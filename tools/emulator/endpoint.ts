@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { formatEvent } from "../../agent/contract/events.ts";
 import { toAgentError } from "../../agent/protocol/errors.ts";
 import { admit } from "./admission.ts";
 import type { Call } from "./calls.ts";
@@ -39,6 +40,7 @@ export async function serveCall(
     );
     const lost = findFault(faults, "lost_answer");
     let answer = refused && refusal(refused.kind, refused.retryAfter).toResponse();
+    if (findFault(faults, "error_event")) answer ??= loneErrorEvent();
     if (!answer || refused?.afterAgent) {
       const served = await withinLimit(
         route(platform, { call, faults, signal: hangUp.signal, afterwards }),
@@ -79,4 +81,14 @@ async function withinLimit(answer: Promise<Response>, limitMs: number, hangUp: A
     clearTimeout(timer);
     if (hangUp.signal.reason instanceof Refusal) hangUp.signal.throwIfAborted();
   });
+}
+
+function loneErrorEvent(): Response {
+  const error = {
+    code: "server_error",
+    message: "An internal server error occurred.",
+    param: null,
+  };
+  const frame = formatEvent({ type: "error", sequence_number: 0, ...error });
+  return new Response(frame, { headers: { "content-type": "text/event-stream" } });
 }

@@ -24,6 +24,10 @@ export type Fault =
   | { kind: "cut_stream"; afterEvents?: number; cleanly?: boolean }
   /** The event after so many (default 3) is broken JSON. */
   | { kind: "malformed_stream"; afterEvents?: number }
+  /** The stream is a lone `error` event, as when a container fails before `response.created`. */
+  | { kind: "error_event" }
+  /** A `: keep-alive` comment goes before each event. */
+  | { kind: "keep_alive" }
   /** The body is sent in pieces of these sizes, in rotation (default one byte each). */
   | { kind: "rechunked"; bytes?: number[] };
 

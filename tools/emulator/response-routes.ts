@@ -135,10 +135,12 @@ async function relay(
   path: string,
   body?: object,
 ): Promise<Response> {
+  const given = call.body?.previous_response_id;
+  const previousId = given && typeof given === "string" ? given : null;
   const headers: Record<string, string> = {
     "content-type": "application/json",
     [USER_ID_HEADER]: userIdOf(owner, switches),
-    [CALL_ID_HEADER]: callIds.issue({ owner, session: session.id }),
+    [CALL_ID_HEADER]: callIds.issue({ owner, session: session.id, previousId }),
   };
   if (body && call.responseId) headers[RESPONSE_ID_HEADER] = call.responseId;
   for (const [name, value] of Object.entries(call.headers)) {

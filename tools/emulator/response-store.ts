@@ -8,7 +8,6 @@ import { DAY_MS, type Switches } from "./switches.ts";
 export interface ResponseRecord extends Grant {
   id: string;
   storedAt: number;
-  previousId: string | null;
   /**
    * The ids of the items before this turn. A count stands for that many from the end of the
    * previous record, which keeps a chain's size linear where whole lists would make it quadratic.
@@ -25,7 +24,6 @@ export interface ResponseRecord extends Grant {
 /** A stored response as a test sees it, whether or not callers can see it yet. */
 export interface StoredResponse extends Grant {
   id: string;
-  previousId: string | null;
   status: AgentResponse["status"];
   input: Item[];
   output: Item[];
@@ -47,18 +45,17 @@ export class ResponseStore {
   }
 
   create(grant: Grant, response: AgentResponse, input: Item[], historyIds: string[]): void {
-    const { id, output, previous_response_id } = response;
-    const previousId = previous_response_id ?? null;
+    const { id, output } = response;
     if (this.#journal.entries.has(id)) {
       throw new AgentError(409, "conflict", `Response '${id}' already exists.`);
     }
     if ([...input, ...output].some((item) => this.#items.has(item.id))) throw opaqueFailure();
-    const previous = this.#journal.entries.get(previousId ?? "");
-    const inherited = previous ? this.#idsThrough(previous, historyIds.length) : [];
+    const previous = this.#journal.entries.get(grant.previousId ?? "");
+    const inherited = previous ? this.idsThrough(previous, historyIds.length) : [];
     const isInherited = historyIds.every((itemId, index) => itemId === inherited[index]);
     const history = isInherited ? historyIds.length : historyIds;
     const storedAt = this.#now();
-    this.#write({ ...grant, id, storedAt, previousId, history, input, output }, response);
+    this.#write({ ...grant, id, storedAt, history, input, output }, response);
   }
 
   update(owner: string, response: AgentResponse): void {
@@ -81,11 +78,6 @@ export class ResponseStore {
     return { ...record, response: { ...record.response, output: record.output } };
   }
 
-  /** The ids of the last `limit` items up to the end of this response, oldest first. */
-  historyIds(record: ResponseRecord, limit = Infinity): string[] {
-    return this.#idsThrough(record, limit);
-  }
-
   items(owner: string, ids: string[]): (Item | null)[] {
     return ids.map((id) => {
       const entry = this.#items.get(id);
@@ -95,7 +87,7 @@ export class ResponseStore {
 
   /** The history and the input of a response, oldest first. */
   inputItems(owner: string, id: string): Item[] {
-    const ids = this.#idsThrough({ ...this.get(owner, id), output: [] }, Infinity);
+    const ids = this.idsThrough({ ...this.get(owner, id), output: [] }, Infinity);
     return this.items(owner, ids).filter((item) => item !== null);
   }
 
@@ -142,7 +134,8 @@ export class ResponseStore {
     for (const item of [...input, ...output]) this.#items.set(item.id, { owner, item });
   }
 
-  #idsThrough(last: ResponseRecord, limit: number): string[] {
+  /** The ids of the last `limit` items up to the end of a response, oldest first. */
+  idsThrough(last: ResponseRecord, limit: number): string[] {
     const pieces: string[][] = [];
     let record: ResponseRecord | undefined = last;
     for (let wanted = limit; record && wanted > 0;) {

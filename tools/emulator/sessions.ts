@@ -33,12 +33,20 @@ export interface SessionsOptions {
   launch: (sandbox: Sandbox) => Container | Promise<Container>;
 }
 
+interface Running {
+  container: Promise<Container>;
+  /** Abandons a start that is still under way. */
+  stopped: AbortController;
+  /** Up to when its time has been added to `activeMs`. */
+  countedUntil: number;
+}
+
 /** The life of every session. No timer runs: each is brought up to date when it is looked at. */
 export class Sessions {
   /** Sessions that cannot start. */
   readonly broken = new Set<string>();
   readonly #options: SessionsOptions;
-  readonly #running = new Map<string, { container: Promise<Container>; countedUntil: number }>();
+  readonly #running = new Map<string, Running>();
 
   constructor(options: SessionsOptions) {
     this.#options = options;
@@ -64,10 +72,9 @@ export class Sessions {
       throw new Refusal(400, "invalid_request", message);
     }
     const now = this.#options.now();
-    const { coldStarts = 0, activeMs = 0 } = this.find(id) ?? {};
-    const counts = { turnsInFlight: 0, coldStarts, activeMs };
+    const counts = { turnsInFlight: 0, coldStarts: 0, activeMs: 0 };
     const times = { createdAt: now, lastAccessedAt: now };
-    return this.#save({ id, state: "creating", version, delegated, ...times, ...counts });
+    return this.#save({ id, state: "idle", version, delegated, ...times, ...counts });
   }
 
   /** The session's container, started if need be. */
@@ -79,11 +86,12 @@ export class Sessions {
     }
     if (!running) {
       this.#checkQuota();
-      if (session.state !== "creating" && switches.rebindsOnWake) {
+      if ((session.coldStarts > 0 || session.state === "failed") && switches.rebindsOnWake) {
         session.version = switches.agentVersion;
       }
       session.state = "creating";
-      running = { container: this.#start(session), countedUntil: now() };
+      const stopped = new AbortController();
+      running = { container: this.#start(session, stopped.signal), stopped, countedUntil: now() };
       this.#running.set(session.id, running);
     }
     this.touch(session);
@@ -100,6 +108,7 @@ export class Sessions {
   async stop(session: Session, state: Session["state"] = "idle", at = this.#options.now()) {
     const running = this.#running.get(session.id);
     this.#running.delete(session.id);
+    running?.stopped.abort();
     if (running) session.stoppedAt = at;
     session.state = state;
     this.#save(session);
@@ -113,20 +122,21 @@ export class Sessions {
     return join(this.#options.homes, `${id}-${digest}`);
   }
 
-  async #start(session: Session): Promise<Container> {
+  async #start(session: Session, signal: AbortSignal): Promise<Container> {
     const { switches, launch } = this.#options;
     const { id, version } = session;
-    await (switches.coldStartMs > 0 ? sleep(switches.coldStartMs) : Promise.resolve());
     try {
+      await (switches.coldStartMs > 0 && sleep(switches.coldStartMs, undefined, { signal }));
       if (this.broken.has(id)) throw refusal("session_not_ready", switches.retryAfterSeconds);
       const container = await launch({ sessionId: id, version, home: this.homeOf(id) });
-      if (session.state !== "creating") throw refusal("sandbox_idle");
+      signal.throwIfAborted();
       Object.assign(session, { state: "active", stoppedAt: undefined });
       session.coldStarts++;
       this.touch(session);
       return container;
     } catch (error) {
-      if (session.state === "creating") void this.stop(session, "failed");
+      if (signal.aborted) throw refusal("sandbox_idle");
+      void this.stop(session, "failed");
       throw error;
     }
   }

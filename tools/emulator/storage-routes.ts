@@ -91,7 +91,7 @@ function historyIds({ store, switches }: Platform, grant: Grant, query: URLSearc
     throw store.notFound(record.id, param);
   }
   const limit = Number(query.get("limit") ?? -1);
-  return store.historyIds(record, limit >= 0 ? limit : Infinity);
+  return store.idsThrough(record, limit >= 0 ? limit : Infinity);
 }
 
 /** Makes a write, as the faults injected into its turn allow. */
