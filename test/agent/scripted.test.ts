@@ -22,6 +22,15 @@ test("a name is known in its own chain only", async () => {
   );
 });
 
+test("a follow-up about an order needs the turn before it", async () => {
+  const { alice } = await start();
+  const { id } = await alice.say("Where is my order?");
+  expect((await alice.say("When will it arrive?", { previous_response_id: id })).text).toMatch(
+    /^Your order should arrive/,
+  );
+  expect((await alice.say("When will it arrive?")).text).toMatch(/^Which order do you mean/);
+});
+
 test("an answer quotes the last ten messages, each clipped", async () => {
   const { alice } = await start();
   const input = Array.from({ length: 30 }, (_, index) => ({

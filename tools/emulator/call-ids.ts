@@ -4,7 +4,7 @@ import { createHmac, randomBytes } from "node:crypto";
 export interface Grant {
   owner: string;
   session: string;
-  /** What the turn continues. Microsoft's Python SDK leaves it out of the response that it saves. */
+  /** What the turn continues, as the caller sent it. A hand-written container may not echo it. */
   previousId: string | null;
 }
 

@@ -232,3 +232,13 @@ test("retention and the crossing of sessions are switches", async () => {
   time = 86_400_000;
   expect((await alice.about("GET", id)).status).toBe(404);
 });
+
+test("the shapes that Microsoft's sources disagree on are switches", async () => {
+  const { alice } = await start({
+    notFoundCode: "invalid_request_error",
+    deletedObject: "response.deleted",
+  });
+  const { id } = await alice.say("Hello");
+  expect((await alice.about("DELETE", id)).body.object).toBe("response.deleted");
+  expect((await alice.about("GET", id)).body.error.code).toBe("invalid_request_error");
+});
