@@ -1,0 +1,89 @@
+import { createHttpHeaders } from "@azure/core-rest-pipeline";
+import { TableClient, type TableServiceClientOptions } from "@azure/data-tables";
+import { Agent } from "undici";
+import { SECOND } from "../clock.ts";
+import type { Credentials } from "../credential.ts";
+import { GatewayError } from "../errors.ts";
+import { isLoopback } from "../loopback.ts";
+import type { Settings } from "../settings.ts";
+
+export type TableSettings = Pick<
+  Settings,
+  "TABLES_ENDPOINT" | "TABLES_CONNECTION_STRING" | "TABLE_NAME"
+>;
+type HttpClient = NonNullable<TableServiceClientOptions["httpClient"]>;
+
+/** Short, so that an outage is a quick 503. A healthy call takes milliseconds. */
+const DEFAULT_TIMEOUT = 3 * SECOND;
+
+/** The SDK's other policies serve browsers, proxies and uploads, or retry blindly. */
+const NEEDED_POLICIES = /serialization|credential|authentication|sas|apiVersion|cosmos/i;
+
+export function createTableClient(
+  settings: TableSettings,
+  credentials: Credentials,
+  dispatcher: Agent,
+): TableClient {
+  const client = construct(settings, credentials, {
+    httpClient: overUndici(dispatcher),
+    allowInsecureConnection: true,
+  });
+  if (!client.url.startsWith("https:") && !isLoopback(client.url)) {
+    throw badConnectionString("must use https, unless its host is loopback");
+  }
+  for (const { name } of client.pipeline.getOrderedPolicies()) {
+    if (!NEEDED_POLICIES.test(name)) client.pipeline.removePolicy({ name });
+  }
+  return client;
+}
+
+export function createTableDispatcher(): Agent {
+  return new Agent({
+    connections: 128,
+    connectTimeout: DEFAULT_TIMEOUT,
+    keepAliveTimeout: 30 * SECOND,
+  });
+}
+
+function construct(
+  { TABLES_ENDPOINT, TABLES_CONNECTION_STRING = "", TABLE_NAME }: TableSettings,
+  credentials: Credentials,
+  options: TableServiceClientOptions,
+): TableClient {
+  if (TABLES_ENDPOINT) {
+    return new TableClient(TABLES_ENDPOINT, TABLE_NAME, credentials(TABLES_ENDPOINT), options);
+  }
+  try {
+    const client = TableClient.fromConnectionString(TABLES_CONNECTION_STRING, TABLE_NAME, options);
+    if (URL.canParse(client.url)) return client;
+  } catch {
+    // The SDK's own message may quote the string, and with it the account key.
+  }
+  throw badConnectionString("is not a storage connection string");
+}
+
+function badConnectionString(problem: string): GatewayError {
+  const message = `Bad settings:\n- TABLES_CONNECTION_STRING ${problem}`;
+  return new GatewayError("misconfigured", message, { reason: message });
+}
+
+/** The SDK's transport hook. undici costs about half the CPU of the default, node:http. */
+function overUndici(dispatcher: Agent): HttpClient {
+  return {
+    async sendRequest(request) {
+      const { origin, pathname, search } = new URL(request.url);
+      const timeout = request.timeout || DEFAULT_TIMEOUT;
+      const reply = await dispatcher.request({
+        origin,
+        path: pathname + search,
+        method: request.method,
+        headers: request.headers.toJSON(),
+        body: request.body as string | undefined,
+        headersTimeout: timeout,
+        bodyTimeout: timeout,
+      });
+      const headers = createHttpHeaders(reply.headers as Record<string, string>);
+      return { request, status: reply.statusCode, headers, bodyAsText: await reply.body.text() };
+    },
+  };
+}
