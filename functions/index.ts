@@ -1,4 +1,6 @@
 import { app } from "@azure/functions";
+import "./api.ts";
 import "./health.ts";
+import "./sweep.ts";
 
 app.setup({ enableHttpStream: true });

@@ -1,0 +1,49 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Gateway } from "../gateway.ts";
+
+/** One HTTP request, as the adapter hands it to a route. */
+export interface Exchange {
+  /** Sent back as `x-request-id`. */
+  id: string;
+  request: IncomingMessage;
+  /** Only to watch: for whether the caller is still there, and is keeping up. */
+  response: ServerResponse;
+  /** Replies with a stream. The function returned writes to it, until the handler returns. */
+  openStream(headers: Record<string, string>): (text: string) => void;
+}
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** What a handler gets. */
+export interface ApiRequest extends Exchange {
+  query: URLSearchParams;
+  /** The path's `{id}`, as it was sent. No id of the gateway's needs decoding. */
+  pathId: string;
+}
+
+/** Resolves to the reply, or to nothing if it has opened a stream. */
+export type Handler = (gateway: Gateway, request: ApiRequest) => Promise<Reply | undefined>;
+
+export interface Route {
+  /** The function's name in Azure. */
+  name: string;
+  /** Below `/api`. */
+  path: string;
+  authLevel: "anonymous" | "function" | "admin";
+  methods: Partial<Record<"GET" | "POST" | "DELETE", Handler>>;
+}
+
+export function json(value: unknown, headers: Record<string, string> = {}, status = 200): Reply {
+  const body = JSON.stringify(value);
+  return { status, headers: { "content-type": "application/json", ...headers }, body };
+}
+
+/** A page in the shape that OpenAI's clients follow. */
+export function list({ data, has_more }: { data: { id?: string }[]; has_more: boolean }): Reply {
+  const [first_id, last_id] = [data[0]?.id ?? null, data.at(-1)?.id ?? null];
+  return json({ object: "list", data, first_id, last_id, has_more });
+}
