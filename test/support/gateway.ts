@@ -58,7 +58,10 @@ export async function startGateway(overrides: Settings = {}, options: EmulatorOp
     });
     const server = await serve(gateway);
     proxies.push(storage);
-    closers.push(() => Promise.all([server.close(), gateway.close(), storage.close()]));
+    closers.push(async () => {
+      server.close();
+      await Promise.all([gateway.close(), storage.close()]);
+    });
     return { ...clientOf(server.url), url: server.url, gateway, storage };
   }
 
