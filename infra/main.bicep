@@ -37,7 +37,8 @@ param requestsPerInstance int = 100
 param maximumInstances int = 40
 
 @description('Redundancy of the account that holds the conversations. Not every region has zones.')
-param storageSku 'Standard_LRS' | 'Standard_ZRS' | 'Standard_GZRS' = 'Standard_LRS'
+@allowed(['Standard_LRS', 'Standard_ZRS', 'Standard_GZRS'])
+param storageSku string = 'Standard_LRS'
 
 param location string = resourceGroup().location
 
