@@ -1,3 +1,4 @@
+import { parseSomeSettings } from "../../shared/settings.ts";
 import type { Bill, Plan } from "./plan.ts";
 
 const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
@@ -50,6 +51,8 @@ function notes({ inputs, strategies }: Plan): string[] {
   return [
     Object.values(strategies).includes(null) &&
       "none: even with as many sessions as users, too many turns would meet in one session.",
+    Object.values(strategies).some((pool) => pool && !fitsOneGateway(pool.sessions)) &&
+      "Some of these pools are larger than POOL_SIZE allows: split the users among several gateways.",
     `sticky-fill: with POOL_USERS_PER_SESSION=${seats}.`,
     inputs.seatedUsers === inputs.users &&
       "round-robin and sticky-fill: if absent users hold seats too, give --seated-users.",
@@ -59,4 +62,13 @@ function notes({ inputs, strategies }: Plan): string[] {
     `Cost: sessions only, all warm for ${figure.format(inputs.hours)} h. ` +
       `Quota: of ${whole.format(inputs.quota)} running sessions.`,
   ].filter((note) => note !== false);
+}
+
+function fitsOneGateway(sessions: number): boolean {
+  try {
+    parseSomeSettings({ POOL_SIZE: String(sessions) }, ["POOL_SIZE"]);
+    return true;
+  } catch {
+    return false;
+  }
 }

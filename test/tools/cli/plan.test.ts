@@ -10,6 +10,11 @@ test("prints a row for each strategy beside a session per user", async () => {
   expect(stdout).toMatch(/^round-robin +\d+ .*\nsticky-fill +11 .*\ngroup +\d+ /m);
   expect(stdout).toMatch(/^a session per user +2,500 +- +1,825,000 +\$112,238 +over: 250%$/m);
   expect(stdout).toContain("POOL_USERS_PER_SESSION=99");
+  expect(stdout).not.toContain("several gateways");
+});
+
+test("says so when a pool is too large for one gateway", async () => {
+  expect((await plan("--users", "1e6")).stdout).toContain("several gateways");
 });
 
 test("says so when a strategy cannot meet the target", async () => {
