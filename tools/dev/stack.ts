@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { parseSettings } from "../../shared/settings.ts";
 import { CommandError } from "../cli/command.ts";
 import { startHost } from "../host/host.ts";
 import { openPort } from "../host/port.ts";
@@ -36,6 +37,7 @@ export async function startStack(options: StackOptions, shutdown: Shutdown): Pro
   shutdown.defer(state.release);
 
   const added = await startHelpers({ settings, directory, agentUrl, asInSample: !port, shutdown });
+  checkSettings({ ...settings, ...added });
   const shared = { ...withoutSecrets(settings), ...added };
   if (!port) {
     await state.publish({ settings: shared });
@@ -53,6 +55,15 @@ export async function startStack(options: StackOptions, shutdown: Shutdown): Pro
   shutdown.defer(() => host.close());
   await state.publish({ url: port.url, keys, settings: shared });
   console.log(stackBanner({ url: port.url, keys, added, directory, agentUrl }));
+}
+
+/** The app would only refuse its first request. Here a mistake shows at once. */
+function checkSettings(settings: Environment): void {
+  try {
+    parseSettings(settings);
+  } catch (error) {
+    throw new CommandError((error as Error).message);
+  }
 }
 
 /** What another command needs to see the pool as this stack does. A user's secrets stay off disk. */
