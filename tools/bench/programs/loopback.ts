@@ -1,0 +1,13 @@
+/** Preloaded into Portkey, which listens on every interface and has no setting to stop that. */
+import { Server, type AddressInfo } from "node:net";
+
+const servers: { listen: (this: Server, port: number, host: string, ready: () => void) => Server } =
+  Server.prototype;
+const { listen } = servers;
+
+servers.listen = function (port, _host, ready) {
+  this.once("listening", () => {
+    console.log(`Listening at http://127.0.0.1:${(this.address() as AddressInfo).port}`);
+  });
+  return listen.call(this, port, "127.0.0.1", ready);
+};

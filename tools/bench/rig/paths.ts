@@ -1,0 +1,13 @@
+import { resolve } from "node:path";
+
+// npm runs the benchmark from the project's root.
+
+/** The benchmark's own build, Portkey and the profiles. Not in dist/, which is published. */
+export const WORKSPACE = resolve(".switchboard/bench");
+export const CLI = resolve("dist/cli/main.js");
+export const APP = resolve("dist/app");
+
+/** One of tools/bench/programs, as built. */
+export function program(name: string): string {
+  return resolve(WORKSPACE, "programs", `${name}.js`);
+}
