@@ -1,5 +1,5 @@
 import { SECOND } from "../clock.ts";
-import { ignoring } from "../errors.ts";
+import { hasCode, ignoring } from "../errors.ts";
 import type { Connection } from "./connection.ts";
 
 /** The role that may see and manage every session. The gateway itself does not need it. */
@@ -25,7 +25,12 @@ export class Sessions {
 
   /** Resolves to `undefined` for a session that has not been opened. */
   async get(session: string): Promise<SessionState | undefined> {
-    const found = await this.#call("get", session).catch(ignoring("not_found"));
+    const found = await this.#call("get", session).catch((error: unknown) => {
+      // Foundry's SandboxNotFound is a failed start for a turn, but here only an absence.
+      const isAbsent =
+        hasCode(error, "session_unavailable") && error.details.reason?.includes("404");
+      return isAbsent ? undefined : ignoring("not_found")(error);
+    });
     if (!found) return undefined;
     const { status, version_indicator } = found as SessionJson;
     return { status, agentVersion: version_indicator?.agent_version };

@@ -58,7 +58,7 @@ async function continuing(call: Call, head: Head): Promise<void> {
 /** Resolves to false if the head is gone for good. A 404 comes before the agent runs. */
 async function tryFrom(call: Call, head: Head, input: string | Item[]): Promise<boolean> {
   try {
-    await onceVisible(call.gateway.clock, { madeAt: head.at, until: call.deadline }, () =>
+    await onceVisible(call.gateway.clock, { madeAt: head.at, until: call.retryUntil }, () =>
       send(call, closingCalls(input, head), head.id),
     );
     return true;

@@ -50,7 +50,7 @@ export async function relay(
 async function findStored(call: Call, id: string, searchTime: number) {
   const { clock, foundry } = call.gateway;
   const searchUntil = clock.now() + searchTime;
-  const pause = backoff(clock, { first: 100, longest: SECOND, until: call.deadline });
+  const pause = backoff(clock, { first: 100, longest: SECOND, until: call.retryUntil });
   while (!call.signal.aborted) {
     // Whatever goes wrong here, the failure to report is the stream's.
     const response = await foundry.retrieve(call.turn.caller.identity, id).catch(() => undefined);

@@ -23,7 +23,7 @@ const RETRIES = { first: 500, longest: 8 * SECOND, pauses: 6 };
 export async function send(call: Call, input: string | Item[], parent: string | undefined) {
   const { gateway, turn, claim, outcome, trace } = call;
   const { pool, settings } = gateway;
-  const pause = backoff(gateway.clock, { ...RETRIES, until: call.deadline });
+  const pause = backoff(gateway.clock, { ...RETRIES, until: call.retryUntil });
   const background = turn.background || undefined;
   const body = { ...turn.fields, input, previous_response_id: parent, background, store: true };
   outcome.parent = parent;

@@ -13,18 +13,20 @@ import type { Listener, Outcome, Turn, TurnResult } from "./types.ts";
 /** Runs one turn, for JSON, a stream or a channel alike. What it resolves to has been stored. */
 export function runTurn(gateway: Gateway, turn: Turn, listener?: Listener): Promise<TurnResult> {
   return traced(gateway, turn, async (trace) => {
-    const deadline = gateway.clock.now() + gateway.settings.TURN_TIMEOUT_SECONDS * SECOND;
+    const timeout = gateway.settings.TURN_TIMEOUT_SECONDS * SECOND;
+    const deadline = gateway.clock.now() + timeout;
+    const retryUntil = deadline - timeout / 10;
 
     const admission = await trace.phase("claim", () => admit(gateway, turn, trace));
     if (admission.twin) {
-      return replay(gateway, turn, admission.twin, { until: deadline, toEnd: Boolean(listener) });
+      return replay(gateway, turn, admission.twin, { until: retryUntil, toEnd: Boolean(listener) });
     }
 
     const { claim, leave } = admission;
     const { signal, stop } = keepLease(gateway, claim, deadline);
     const outcome: Outcome = { chain: claim.head ? "continued" : "new", responseIds: [] };
     try {
-      const call = { gateway, turn, claim, listener, trace, deadline, signal, outcome };
+      const call = { gateway, turn, claim, listener, trace, retryUntil, signal, outcome };
       await trace.phase("agent", () => callAgent(call));
       if (!isLeftRunning(outcome))
         await trace.phase("commit", () => commit(gateway, claim, outcome));

@@ -69,7 +69,8 @@ export interface Call {
   claim: Claim;
   listener: Listener | undefined;
   trace: TurnTrace;
-  deadline: number;
+  /** A try that began later would be cut off, and turn "did not run" into "may have run". */
+  retryUntil: number;
   signal: AbortSignal;
   outcome: Outcome;
   /** Whether a request is with the agent now, or was and did not come back refused. */
