@@ -21,7 +21,7 @@ export interface Caller extends Owner {
   names: Names;
 }
 
-const FOUNDRY_IDENTITY = /^[A-Za-z0-9._:@-]{1,256}$/;
+export const FOUNDRY_IDENTITY = /^[A-Za-z0-9._:@-]{1,256}$/;
 
 export function identify(
   { secret, settings }: { secret: Secret; settings: Pick<Settings, "IDENTITY_MODE"> },

@@ -11,6 +11,10 @@ export const commands: Record<string, Entry> = {
     summary: "Run the gateway on this machine, with no Azure account",
     load: () => import("./dev.ts"),
   },
+  verify: {
+    summary: "Test that two users of one session cannot reach each other's data",
+    load: () => import("./verify.ts"),
+  },
   plan: {
     summary: "Size the pool for your traffic, and price it",
     load: () => import("./plan.ts"),
