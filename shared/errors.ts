@@ -85,11 +85,12 @@ export function ignoring(...codes: ErrorCode[]): (error: unknown) => undefined {
 export function toGatewayError(error: unknown): GatewayError {
   if (error instanceof GatewayError) return error;
   // A stray error's message may quote a body, so only its type and its frames are kept.
-  const frames = error instanceof Error ? (error.stack?.match(/(?<=^ {4})at .*/gm) ?? []) : [];
+  const { name, message, stack = "" } = error instanceof Error ? error : new Error();
+  const frames = stack.replace(message, "").match(/(?<=^ {4})at .*/gm) ?? [];
   return new GatewayError(
     "internal_error",
     "The gateway failed unexpectedly. Its log has the details under this request's id.",
-    { reason: [error instanceof Error ? error.name : typeof error, ...frames].join(" ") },
+    { reason: [name, ...frames].join(" ") },
   );
 }
 

@@ -31,7 +31,8 @@ test("growing the pool moves nobody, and shrinking it moves only the dropped ses
   expect(await slotsOf(await desk.addInstance({ POOL_SIZE: "9" }), users(16))).toEqual(before);
   const after = await slotsOf(await desk.addInstance({ POOL_SIZE: "2" }), users(16));
   expect(before).toContain(2);
-  expect(after).toEqual(before.map((slot) => (slot < 2 ? slot : expect.toBeOneOf([0, 1]))));
+  expect(Math.max(...after)).toBe(1);
+  expect(after).toEqual(before.map((slot, index) => (slot < 2 ? slot : after[index])));
   expect(await slotsOf(desk, users(16))).toEqual(after);
 });
 
