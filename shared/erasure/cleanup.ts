@@ -141,9 +141,8 @@ async function deleteInFoundry({ gateway, owner }: Run, id: string, { state, at 
     await foundry.delete(owner.identity, id);
     return true;
   } catch (error) {
-    if (hasCode(error, "not_found")) {
-      return state === "failed" || state === "deleted" || !mayBeInvisible(clock, at);
-    }
+    // A failed turn may never have been stored, but only time tells that from "not yet".
+    if (hasCode(error, "not_found")) return state === "deleted" || !mayBeInvisible(clock, at);
     log("warn", "response_not_deleted", { response: id, ...errorFields(toGatewayError(error)) });
     return false;
   }

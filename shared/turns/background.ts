@@ -19,8 +19,10 @@ export async function holdForBackground(call: Call, response: AgentResponse): Pr
     await commit(gateway, claim, { ...outcome, response });
     outcome.pending = true;
   } catch (error) {
+    // A cleanup has it now. Entered a second time, it would be waited for after it has gone.
+    if (hasCode(error, "user_erased", "conversation_deleted")) outcome.responseIds = [];
     // Unrecorded, it would run on beside the conversation's next turn.
-    await gateway.foundry.cancel(claim.owner.identity, response.id).catch(() => undefined);
+    else await gateway.foundry.cancel(claim.owner.identity, response.id).catch(() => undefined);
     throw error;
   }
 }

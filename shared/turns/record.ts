@@ -2,7 +2,7 @@ import { MINUTE } from "../clock.ts";
 import { closeConversation } from "../conversations/records.ts";
 import { addCleanup } from "../erasure/cleanup.ts";
 import type { GatewayError } from "../errors.ts";
-import { isAnswer, isRunning } from "../foundry/responses.ts";
+import { isRunning } from "../foundry/responses.ts";
 import type { Gateway } from "../gateway.ts";
 import type { Key } from "../store/root.ts";
 import { blankUser, dueBy } from "../store/user-changes.ts";
@@ -127,23 +127,19 @@ async function disown(
   outcome: Outcome,
   refusal: GatewayError,
 ): Promise<Verdict> {
-  const { session, responseIds } = outcome;
+  const { session, response } = outcome;
+  // A recorded background response is on the list of the deletion that came first.
+  const responseIds = outcome.pending ? [] : outcome.responseIds;
   // The agent may have taken notes after the erasure's own notice reached it.
   const owesNotice = refusal.code === "user_erased" && settings.AGENT_ERASURE_NOTICE;
   const sessions = owesNotice && session ? [session] : [];
   if (responseIds.length + sessions.length === 0) return { refusal };
 
   const at = clock.now();
-  await own(transaction, hold, outcome, { state: stateInFoundry(outcome), at });
+  // The cleanup cancels a pending response before it deletes it.
+  const state = response && isRunning(response) ? "pending" : "failed";
+  await own(transaction, hold, { ...outcome, responseIds }, { state, at });
   const user = transaction.record ?? blankUser(hold.owner, at);
   const { epoch, incarnation } = hold;
   return { refusal, cleanup: addCleanup(transaction, user, { at, epoch, incarnation, sessions }) };
-}
-
-/** Tells the cleanup whether to cancel first, and whether a 404 may mean "not yet". */
-function stateInFoundry({ response, pending }: Outcome): OwnedResponse["state"] {
-  // A recorded background response is also on the list of the deletion that came first.
-  if (!response || pending) return "failed";
-  if (isRunning(response)) return "pending";
-  return isAnswer(response) ? "committed" : "failed";
 }
