@@ -47,6 +47,8 @@ export async function record(
   // The lease condition. Without it, two turns that continued one head could both commit.
   const holdsLease = conversation.lease?.token === hold.token;
   if (!holdsLease && (await isRecorded(transaction, hold, outcome))) return {};
+  // A background response was recorded after all, and a twin may have its id. It is settled as any is.
+  if (holdsLease && conversation.lease?.response && !outcome.pending) return {};
   const refusal = holdsLease && (await holdsKey(transaction, hold)) ? undefined : leaseLost();
 
   const at = gateway.clock.now();
