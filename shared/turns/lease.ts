@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { SECOND } from "../clock.ts";
 import { GatewayError } from "../errors.ts";
 import type { Gateway } from "../gateway.ts";
@@ -19,10 +20,14 @@ export interface KeptLease {
 export function keepLease(gateway: Gateway, claim: Claim, deadline: number): KeptLease {
   const { clock } = gateway;
   const controller = new AbortController();
+  // Each try at the agent leaves a listener, and Node would warn of a leak at the eleventh.
+  setMaxListeners(0, controller.signal);
   let until = claim.until;
   let renewAt = until - LEASE + RENEW_EVERY;
   let stopped = false;
-  let stopTimer = schedule();
+  let stopTimer = () => {};
+  // The claim's answer may have taken longer than the lease, and then the agent must not be called.
+  tick();
 
   // One timer serves all three times, and goes on ticking while a renewal hangs.
   function schedule(): () => void {
