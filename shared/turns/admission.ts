@@ -2,16 +2,15 @@ import { backoff } from "../backoff.ts";
 import { SECOND } from "../clock.ts";
 import { GatewayError } from "../errors.ts";
 import type { Gateway } from "../gateway.ts";
-import { keys, type IdempotencyRecord } from "../store/user-records.ts";
+import { keys, type IdempotencyRecord, type UserView } from "../store/user-records.ts";
 import type { TurnTrace } from "../telemetry.ts";
 import { settleBackground } from "./background.ts";
 import { claimRequest, tryClaim, type ClaimRequest } from "./claim.ts";
 import { hasEnded, twinOf } from "./idempotency.ts";
+import type { Holder } from "./lines.ts";
 import type { Claim, Turn } from "./types.ts";
 
-/** With a claim, `leave` lets this instance's next turn for the conversation try. */
-export type Admission =
-  { claim: Claim; leave: () => void; twin?: undefined } | { twin: IdempotencyRecord };
+export type Admission = (Holder & { twin?: undefined }) | { twin: IdempotencyRecord };
 
 /** Waits until the turn holds its conversation, or until a twin with its key has ended. */
 export async function admit(gateway: Gateway, turn: Turn, trace: TurnTrace): Promise<Admission> {
@@ -22,22 +21,21 @@ export async function admit(gateway: Gateway, turn: Turn, trace: TurnTrace): Pro
   const line = lineFor(request);
   const mustWait = lines.isTaken(line);
   const atFront = lines.join(line, until);
-  const leave = () => void atFront.then((reached) => reached && lines.leave(line));
 
   let claim: Claim | undefined;
   try {
     if (mustWait) {
       trace.waited();
-      const twin = await lookBeforeWaiting(gateway, request);
+      const twin = await lookBeforeWaiting(gateway, request, lines.holderOf(line));
       if (twin) return { twin };
     }
     if (!(await atFront)) throw busy();
     const attempt = await poll(gateway, request, until, trace);
     if (attempt.kind === "twin") return { twin: attempt.record };
     claim = attempt.claim;
-    return { claim, leave };
+    return lines.hold(line, claim);
   } finally {
-    if (!claim) leave();
+    if (!claim) void atFront.then((reached) => reached && lines.leave(line));
   }
 }
 
@@ -66,15 +64,26 @@ function lineFor({ turn, conversation, digests }: ClaimRequest): string {
  * Notes the user's epoch, by which an erasure during the wait is noticed. Resolves to a twin that
  * has already ended, since its answer need not stand behind the conversation's later turns.
  */
-async function lookBeforeWaiting({ store, clock }: Gateway, request: ClaimRequest) {
+async function lookBeforeWaiting(
+  { store, clock }: Gateway,
+  request: ClaimRequest,
+  holder: Holder | undefined,
+) {
   const { turn, digests } = request;
   const view = await store.users.view(turn.caller.key);
+  // A turn whose conversation has been deleted or erased runs on, but is in nobody's way.
+  if (holder && (await isDisowned(view, holder.claim))) holder.leave();
   if (view.record?.activeAt === undefined) return undefined;
   request.epoch = view.record.epoch;
   if (!digests) return undefined;
   const stored = await view.get(keys.idempotency(request.epoch, digests.key));
   const twin = twinOf(stored, digests, clock.now());
   return twin && hasEnded(twin) ? twin : undefined;
+}
+
+async function isDisowned(view: UserView, { epoch, conversation, incarnation }: Claim) {
+  if (view.record?.epoch !== epoch) return true;
+  return (await view.get(keys.conversation(epoch, conversation)))?.incarnation !== incarnation;
 }
 
 function busy(): GatewayError {

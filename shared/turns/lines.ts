@@ -1,4 +1,12 @@
 import type { Clock } from "../clock.ts";
+import type { Claim } from "./types.ts";
+
+/** The turn at the front of a line, once it has the lease. */
+export interface Holder {
+  claim: Claim;
+  /** Lets the next turn try. A second call does nothing. */
+  leave: () => void;
+}
 
 /**
  * First come, first served, within one instance. Only the turn at the front of a line asks the
@@ -7,6 +15,7 @@ import type { Clock } from "../clock.ts";
 export class Lines {
   readonly #clock: Clock;
   readonly #waiting = new Map<string, Set<() => void>>();
+  readonly #holders = new Map<string, Holder>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -36,7 +45,21 @@ export class Lines {
     });
   }
 
+  hold(name: string, claim: Claim): Holder {
+    const leave = () => {
+      if (this.#holders.get(name) === holder) this.leave(name);
+    };
+    const holder = { claim, leave };
+    this.#holders.set(name, holder);
+    return holder;
+  }
+
+  holderOf(name: string): Holder | undefined {
+    return this.#holders.get(name);
+  }
+
   leave(name: string): void {
+    this.#holders.delete(name);
     const line = this.#waiting.get(name);
     const [next] = line ?? [];
     if (!next) {
