@@ -62,6 +62,12 @@ export class Draft<Record> {
     return JSON.stringify([...this.#entries.values()]).length > 100_000;
   }
 
+  /** Whether a key that was guessed absent has been deleted again, so that no write would test it. */
+  get leavesGuessUnchecked(): boolean {
+    for (const key of this.#mustBeNew) if (!this.#entries.has(key)) return true;
+    return false;
+  }
+
   /** Whether `get` can answer without a read. */
   knows(key: string): boolean {
     const { root, rows } = this.#base;

@@ -105,6 +105,11 @@ export class Partitions<Record> {
         answers.push(await run(job, draft, mayGuess));
       }
 
+      if (draft.leavesGuessUnchecked) {
+        mayGuess = false;
+        continue;
+      }
+
       // A write proves that the base was current. Without one, only a fresh read does.
       if (draft.changed ? await this.#store(partition, base, draft) : isCurrent) {
         queue.splice(0, answers.length);

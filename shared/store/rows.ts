@@ -18,7 +18,6 @@ export interface Row {
 }
 
 export function toEntity(partitionKey: string, { key, json, columns }: Row): TableEntity {
-  if (json.length > LONGEST_VALUE) throw new RangeError("A value is too large for one row.");
   const entity: TableEntity = { partitionKey, rowKey: key, format: FORMAT, ...columns };
   for (let part = 0, start = 0; start < json.length; part++) {
     let end = start + PROPERTY_LENGTH;

@@ -1,5 +1,6 @@
 import type { Draft, Range } from "./draft.ts";
 import type { Key } from "./root.ts";
+import { LONGEST_VALUE } from "./rows.ts";
 
 /** A partition, to read. */
 export interface View<Record> {
@@ -66,6 +67,10 @@ export class Transaction<Record> implements View<Record> {
   put<Value>(key: Key<Value>, value: NoInfer<Value>): void {
     // Only a read tells whether the key has a row, and a later delete depends on knowing.
     if (!this.#read.has(key)) throw new Error("A key must be read before it is changed.");
+    // Found only in the write, it would fail every transaction that shares that.
+    if (value !== undefined && JSON.stringify(value).length > LONGEST_VALUE) {
+      throw new RangeError("A value is too large for one row.");
+    }
     this.#changes.set(key, value);
     if (this.#changes.size > MOST_CHANGES) throw new RangeError("Too many changes at once.");
   }
