@@ -2,23 +2,43 @@ import { availableParallelism, cpus, totalmem, type } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { MINUTE, SECOND } from "../../shared/clock.ts";
+import { GROUPS } from "./breadth/groups.ts";
 import { figure } from "./figures.ts";
-import { profile, PROFILES } from "./profile.ts";
+import { PROFILES } from "./profile.ts";
 import { startRig } from "./rig/rig.ts";
 import type { Run, Section } from "./section.ts";
+import { breadth } from "./sections/breadth.ts";
 import { compare } from "./sections/compare.ts";
+import { day } from "./sections/day.ts";
+import { limits } from "./sections/limits.ts";
+import { load } from "./sections/load.ts";
+import { memory } from "./sections/memory.ts";
+import { scale } from "./sections/scale.ts";
+import { streams } from "./sections/streams.ts";
+import { trips } from "./sections/trips.ts";
 
-const SECTIONS: Record<string, Section> = { compare };
+const SECTIONS: Record<string, Section> = {
+  compare,
+  trips,
+  load,
+  streams,
+  scale,
+  memory,
+  ...Object.fromEntries(Object.entries(GROUPS).map(([name, group]) => [name, breadth(group)])),
+  limits,
+  day,
+};
 
 const USAGE = `Usage: npm run bench -- [section…] [options]
 
 Sections (default: all): ${Object.keys(SECTIONS).join(" ")}
+"breadth" stands for: ${Object.keys(GROUPS).join(" ")}
 
   --quick          Small counts: shows that it runs, and says little about speed
   --full           More rounds, 100,000 users in scale and 200,000 turns in memory
   --litellm PATH   Add LiteLLM's proxy to compare, given its \`litellm\` program
   --profile NAME   Write a CPU profile of the gateway under one workload:
-                   ${PROFILES.join(" ")}`;
+                   ${[...PROFILES.keys()].join(" ")}`;
 
 function readArguments() {
   try {
@@ -32,12 +52,13 @@ function readArguments() {
         help: { type: "boolean", short: "h" },
       },
     });
-    const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));
+    const names = positionals.flatMap((name) => (name === "breadth" ? Object.keys(GROUPS) : name));
+    const unknown = names.find((name) => !Object.hasOwn(SECTIONS, name));
     if (unknown) throw new Error(`Unknown section '${unknown}'`);
-    if (values.profile && !PROFILES.includes(values.profile)) {
+    if (values.profile && !PROFILES.has(values.profile)) {
       throw new Error(`Unknown workload '${values.profile}'`);
     }
-    return { ...values, names: positionals };
+    return { ...values, names };
   } catch (error) {
     console.error(`${(error as Error).message}\n\n${USAGE}`);
     return process.exit(2);
@@ -84,7 +105,7 @@ const everything = flags.names.length === 0 && !flags.profile;
 const chosen = Object.entries(SECTIONS).filter(
   ([name]) => everything || flags.names.includes(name),
 );
-if (flags.profile) chosen.push(["profile", profile(flags.profile)]);
+chosen.push(...[...PROFILES].filter(([name]) => name === flags.profile));
 
 const hardware = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${figure(totalmem() / 2 ** 30)} GiB`;
 console.log(`\`npm run bench -- ${process.argv.slice(2).join(" ")}\``.replace(" -- `", "`"));

@@ -9,6 +9,7 @@ import { DELTA, events, message, response, toShape, USUAL_SHAPE, type Shape } fr
 
 interface TurnBody {
   stream?: boolean;
+  background?: boolean;
   previous_response_id?: string;
   metadata?: Record<string, string>;
 }
@@ -27,14 +28,20 @@ async function serve(incoming: IncomingMessage, outgoing: ServerResponse): Promi
     const body = (await json(incoming)) as TurnBody;
     const newId = `resp_${randomUUID().replaceAll("-", "")}`;
     const turn = [newId, toShape(body.metadata), body.previous_response_id] as const;
+    if (body.background) return send(unfinished(newId, "queued"));
     return body.stream ? stream(outgoing, ...turn) : send(response(...turn));
   }
   if (incoming.method === "DELETE") return send({ id, object: "response", deleted: true });
+  if (action === "cancel") return send(unfinished(id, "cancelled"));
   if (searchParams.has("stream")) return stream(outgoing, id, USUAL_SHAPE);
   if (action !== "input_items") return send(response(id, USUAL_SHAPE));
   const length = Number(searchParams.get("limit") ?? 20);
   const data = Array.from({ length }, (_, index) => message(`${id}_${index}`, "Where is it?"));
   return send({ object: "list", data, has_more: true });
+}
+
+function unfinished(id: string, status: string) {
+  return { ...response(id, USUAL_SHAPE), status, output: [], usage: null };
 }
 
 async function stream(outgoing: ServerResponse, id: string, shape: Shape, previous?: string) {

@@ -27,6 +27,7 @@ const listeners = Object.entries({
   },
 });
 const inspector = new Session();
+let residentGrowth = 0;
 
 const questions = {
   /** In microseconds, user and system, of every thread: the collector and compiler count too. */
@@ -44,7 +45,15 @@ const questions = {
     const { rss, heapUsed, external } = process.memoryUsage();
     return { live: heapUsed + external, resident: rss };
   },
-  peakResident: () => process.resourceUsage().maxRSS * 1024,
+  /** The system's own record of the peak would start at that of the parent process. */
+  watchResident() {
+    const start = process.memoryUsage.rss();
+    setInterval(() => {
+      residentGrowth = Math.max(residentGrowth, process.memoryUsage.rss() - start);
+    }, 1).unref();
+  },
+  /** In bytes, at the peak since `watchResident`. */
+  residentGrowth: () => residentGrowth,
   watchRequests() {
     for (const [name, listener] of listeners) subscribe(name, listener);
   },
@@ -71,7 +80,7 @@ const questions = {
 
 export type Questions = typeof questions;
 
-process.on("message", ([name, argument]: [keyof Questions, string]) => {
+process.on("message", ([name, argument]: [keyof Questions, never]) => {
   void Promise.resolve(questions[name](argument)).then((answer) => process.send?.({ answer }));
 });
 process.on("disconnect", () => process.exit());

@@ -2,8 +2,10 @@ import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../dev/settings.ts";
 import type { Questions } from "../programs/probe.ts";
+import { call } from "./client.ts";
 
 export type Child = ReturnType<typeof startChild>;
 
@@ -51,6 +53,10 @@ export function startChild(command: string, args: string[], { cwd, env, probed }
           });
         }),
       );
+    },
+    /** For a program that prints nothing when it is ready. */
+    async untilServing(url: string): Promise<void> {
+      while (!(await call(url).catch(() => undefined))) await unlessEnded(sleep(250));
     },
     /** One question at a time. */
     async ask<Name extends keyof Questions>(name: Name, ...args: Parameters<Questions[Name]>) {

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { Agent, request } from "undici";
 import { DELTA, toMetadata, USUAL_SHAPE, type Shape } from "../reply.ts";
@@ -12,7 +13,7 @@ export interface Target {
 export interface CallOptions {
   method?: string;
   headers?: Record<string, string>;
-  body?: string | Buffer;
+  body?: string | Readable;
   /** Any other is an error. */
   status?: number;
   onFirstDelta?: () => void;
@@ -23,7 +24,6 @@ export interface Turn extends Pick<CallOptions, "headers" | "onFirstDelta"> {
   conversation?: string;
   input?: unknown;
   stream?: boolean;
-  background?: boolean;
   shape?: Partial<Shape>;
 }
 
@@ -62,4 +62,13 @@ export async function sendTurn(target: Target, turn: Turn) {
   const { id } = verify(reply.text, { ...USUAL_SHAPE, ...shape });
   const conversation = String(reply.headers["x-switchboard-conversation"]);
   return { id, conversation, milliseconds: reply.milliseconds };
+}
+
+/** Resolves at the first delta of a stream that the agent then holds. `ended` is as `sendTurn`. */
+export function holdStream(target: Target, turn: Turn): Promise<{ ended: Promise<unknown> }> {
+  return new Promise((resolve, reject) => {
+    const onFirstDelta = () => resolve({ ended });
+    const ended = sendTurn(target, { ...turn, stream: true, shape: { hold: 1 }, onFirstDelta });
+    ended.catch(reject);
+  });
 }

@@ -39,3 +39,10 @@ export async function interleave<Entry, Result>(
   }
   return (entry) => series.get(entry) ?? [];
 }
+
+/** In milliseconds. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

@@ -1,4 +1,5 @@
 import type { Run } from "../section.ts";
+import { startLiteLlm } from "./litellm.ts";
 import { startPortkey } from "./portkey.ts";
 import type { Contender } from "./rig.ts";
 
@@ -7,7 +8,8 @@ export interface Peer extends Contender {
   share: number;
 }
 
-/** Portkey comes first. */
-export async function startPeers({ rig }: Run): Promise<[Peer, ...Peer[]]> {
-  return [{ ...(await startPortkey(rig)), share: 1 }];
+/** Portkey comes first. LiteLLM gets fewer turns: they take longer, and it has no JIT to warm. */
+export async function startPeers({ rig, litellm }: Run): Promise<[Peer, ...Peer[]]> {
+  const portkey = { ...(await startPortkey(rig)), share: 1 };
+  return litellm ? [portkey, { ...(await startLiteLlm(rig, litellm)), share: 0.2 }] : [portkey];
 }

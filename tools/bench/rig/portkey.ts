@@ -2,8 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { program, WORKSPACE } from "./paths.ts";
+import { preload, WORKSPACE } from "./paths.ts";
 import type { Contender, Rig } from "./rig.ts";
 
 const VERSION = "1.15.2";
@@ -12,8 +11,7 @@ const SERVER = join(DIRECTORY, "node_modules/@portkey-ai/gateway/build/start-ser
 
 export async function startPortkey(rig: Rig): Promise<Contender> {
   if (!existsSync(SERVER)) await install();
-  const loopback = `--import=${pathToFileURL(program("loopback")).href}`;
-  const child = rig.startProbed([loopback, SERVER, "--headless", "--port=0"], {
+  const child = rig.startProbed([preload("loopback"), SERVER, "--headless", "--port=0"], {
     NODE_ENV: "production",
   });
   const [url] = await Promise.all([

@@ -2,13 +2,12 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { startAzurite } from "../../dev/azurite.ts";
 import type { Environment } from "../../dev/settings.ts";
 import type { Shutdown } from "../../dev/shutdown.ts";
 import { startChild, type Child } from "./child.ts";
 import { call, type Target } from "./client.ts";
-import { CLI, program } from "./paths.ts";
+import { CLI, preload, program } from "./paths.ts";
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
@@ -38,8 +37,7 @@ export async function startRig(defer: Shutdown["defer"]) {
   }
 
   function startProbed(args: string[], env?: Environment): Child {
-    const probe = `--import=${pathToFileURL(program("probe")).href}`;
-    return start(process.execPath, [probe, ...args], env, true);
+    return start(process.execPath, [preload("probe"), ...args], env, true);
   }
 
   const azurite = await startAzurite();
@@ -55,6 +53,8 @@ export async function startRig(defer: Shutdown["defer"]) {
       TABLES_CONNECTION_STRING: azurite.connectionString,
       AzureWebJobsStorage: azurite.connectionString,
       TABLE_NAME: `bench${randomUUID().slice(0, 8)}`,
+      // Its hour must not fall into a measurement. It can still be run by hand.
+      "AzureWebJobs.sweep.Disabled": "true",
       ...overrides,
     };
     const child = startProbed([...nodeFlags, CLI, "dev", "--port", "0"], settings);
