@@ -9,7 +9,7 @@ export interface PoolOverview {
   size: number;
   sticky: boolean;
   sessions: SessionOverview[];
-  /** Why some sessions have no state. */
+  /** Why some sessions have no state, or some users no session. */
   note?: string;
 }
 
@@ -51,5 +51,10 @@ export async function describePool(gateway: Gateway): Promise<PoolOverview> {
   });
 
   const { POOL_STRATEGY: strategy, POOL_SIZE: size, POOL_STICKY: sticky } = settings;
+  let outside = 0;
+  for (const [slot, count] of users) if (slot >= size) outside += count;
+  const dropped =
+    outside > 0 && `Users seated beyond POOL_SIZE, who move at their next turn: ${outside}.`;
+  note = [note, dropped].filter(Boolean).join(" ") || undefined;
   return { object: "pool", strategy, size, sticky, sessions: described, note };
 }

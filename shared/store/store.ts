@@ -72,6 +72,11 @@ export class Store {
     }
   }
 
+  /** Throws unless the table may be changed. It deletes a row that never exists, so it changes nothing. */
+  checkWriteAccess(): Promise<void> {
+    return this.#table.removeIfUnchanged(SYSTEM_PARTITION, "access-check", "*");
+  }
+
   close(): Promise<void> {
     return this.#table.close();
   }

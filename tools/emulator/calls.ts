@@ -4,16 +4,17 @@ import { Refusal } from "./refusals.ts";
 export const PROJECT_PATH = "/api/projects/local";
 
 const ROUTES = {
-  turn: /^POST \/protocols\/openai\/responses$/,
-  get: /^GET \/protocols\/openai\/responses\/([^/]+)$/,
-  delete: /^DELETE \/protocols\/openai\/responses\/([^/]+)$/,
-  cancel: /^POST \/protocols\/openai\/responses\/([^/]+)\/cancel$/,
-  input_items: /^GET \/protocols\/openai\/responses\/([^/]+)\/input_items$/,
-  create_session: /^POST \/sessions$/,
-  list_sessions: /^GET \/sessions$/,
-  get_session: /^GET \/sessions\/([^/]+)$/,
-  delete_session: /^DELETE \/sessions\/([^/]+)$/,
-  stop_session: /^POST \/sessions\/([^/]+)(?::|%3A)stop$/,
+  get_agent: /^GET $/,
+  turn: /^POST \/endpoint\/protocols\/openai\/responses$/,
+  get: /^GET \/endpoint\/protocols\/openai\/responses\/([^/]+)$/,
+  delete: /^DELETE \/endpoint\/protocols\/openai\/responses\/([^/]+)$/,
+  cancel: /^POST \/endpoint\/protocols\/openai\/responses\/([^/]+)\/cancel$/,
+  input_items: /^GET \/endpoint\/protocols\/openai\/responses\/([^/]+)\/input_items$/,
+  create_session: /^POST \/endpoint\/sessions$/,
+  list_sessions: /^GET \/endpoint\/sessions$/,
+  get_session: /^GET \/endpoint\/sessions\/([^/]+)$/,
+  delete_session: /^DELETE \/endpoint\/sessions\/([^/]+)$/,
+  stop_session: /^POST \/endpoint\/sessions\/([^/]+)(?::|%3A)stop$/,
 };
 
 export type Operation = keyof typeof ROUTES;
@@ -51,7 +52,7 @@ export interface Call {
 
 export function describeCall(inbound: Inbound, agentName: string, startedAt: number): Call {
   const { method, url, headers } = inbound;
-  const prefix = `${PROJECT_PATH}/agents/${encodeURIComponent(agentName)}/endpoint`;
+  const prefix = `${PROJECT_PATH}/agents/${encodeURIComponent(agentName)}`;
   const route = url.pathname.startsWith(prefix)
     ? `${method} ${url.pathname.slice(prefix.length)}`
     : "";

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatEvent } from "../../agent/contract/events.ts";
 import { toAgentError } from "../../agent/protocol/errors.ts";
 import { admit } from "./admission.ts";
+import { serveAgent } from "./agent-route.ts";
 import type { Call } from "./calls.ts";
 import { deliver } from "./delivery.ts";
 import { findFault, type Fault } from "./faults.ts";
@@ -69,6 +70,7 @@ async function route(platform: Platform, passage: Omit<Passage, "owner">): Promi
     const message = `The emulator of agent '${platform.agentName}' has no ${call.method} ${call.path}.`;
     throw new Refusal(404, "not_found", message);
   }
+  if (call.operation === "get_agent") return serveAgent(platform);
   if (call.operation.includes("session")) return serveSessions(platform, call, owner);
   const serve = call.operation === "turn" ? serveTurn : serveResponse;
   return serve(platform, { ...passage, owner });

@@ -4,10 +4,12 @@ export interface Switches {
   fence: boolean;
   /** Whether the caller has the UserIdentityImpersonation data action. */
   mayDelegate: boolean;
-  /** Whether the caller's role may create, list, read, stop and delete sessions. */
+  /** Whether the caller's role may manage sessions and read the agent's definition. */
   mayManageSessions: boolean;
   /** The version that sessions are bound to from now on. Changing it is a deployment. */
   agentVersion: string;
+  /** The container protocol that the agent's definition declares. It changes nothing else. */
+  protocolVersion: string;
   /** Real time, whatever the clock says. */
   coldStartMs: number;
   idleTimeoutSeconds: number;
@@ -60,6 +62,7 @@ export const DEFAULT_SWITCHES: Readonly<Switches> = {
   mayDelegate: true,
   mayManageSessions: true,
   agentVersion: "1",
+  protocolVersion: "2.0.0",
   coldStartMs: 0,
   idleTimeoutSeconds: 900,
   sessionQuota: Infinity,
