@@ -36,6 +36,24 @@ async function buildCli(): Promise<void> {
   await emit("dist/cli", { entryPoints: ["tools/cli/main.ts"], splitting: true });
 }
 
+/** The console's page, which the CLI serves. */
+async function buildConsole(): Promise<void> {
+  const page = "tools/console/page";
+  await emit(
+    "dist/console",
+    {
+      entryPoints: [`${page}/main.tsx`, { in: `${page}/styles/main.css`, out: "main" }],
+      platform: "browser",
+      target: "esnext",
+      banner: {},
+    },
+    {
+      "index.html": await readFile(`${page}/index.html`),
+      "icon.svg": await readFile(`${page}/icon.svg`),
+    },
+  );
+}
+
 /**
  * Makes `outdir` hold the bundle and the extra files, and nothing else. Another stack may be loading
  * or building the same folder, so each file appears whole, by a rename.
@@ -60,4 +78,5 @@ async function emit(outdir: string, options: BuildOptions, extra: Files = {}): P
 
 await buildApp();
 await buildCli();
+await buildConsole();
 await emit("dist/agent", { entryPoints: ["agent/main.ts"] });

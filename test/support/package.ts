@@ -10,6 +10,7 @@ export async function cliServing(appDirectory: string): Promise<string> {
   const root = temporaryDirectory();
   await cp(dirname(CLI), join(root, "cli"), { recursive: true });
   await writeFile(join(root, "cli/package.json"), '{ "type": "module" }');
+  await cp(join(CLI, "../../console"), join(root, "console"), { recursive: true });
   await cp(appDirectory, join(root, "app"), { recursive: true });
   return join(root, "cli/main.js");
 }

@@ -16,6 +16,7 @@ export function stackBanner({ url, keys, ...parts }: Parts & { url: string; keys
   };
   return [
     `Switchboard is ready at ${url}\n`,
+    row("Console", keys ? `${url}/#key=${keys.admin}` : url),
     ...describe(parts),
     ...(keys ? [row("Function key", keys.function), row("Admin key", keys.admin)] : []),
     `\nTry a turn:\n`,

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { isLoopback } from "../../shared/loopback.ts";
 import { CommandError } from "../cli/command.ts";
+import type { Emulator } from "../emulator/emulator.ts";
 import { startAzurite } from "./azurite.ts";
 import { namesQueue, namesTables, SAMPLE_SETTINGS, type Environment } from "./settings.ts";
 import type { Shutdown } from "./shutdown.ts";
@@ -15,13 +16,19 @@ export interface HelperOptions {
   shutdown: Shutdown;
 }
 
-/** Starts each part that the settings do not point elsewhere, and returns the settings it adds. */
-export async function startHelpers(options: HelperOptions): Promise<Environment> {
+export interface Helpers {
+  /** The settings that lead to them. */
+  added: Environment;
+  emulator?: Emulator;
+}
+
+/** Starts each part that the settings do not point elsewhere. */
+export async function startHelpers(options: HelperOptions): Promise<Helpers> {
   // Both must settle, so that neither starts after the other's failure has stopped the stack.
   const starting = [startStorage(options), startFoundry(options)] as const;
   await Promise.allSettled(starting);
   const [storage, foundry] = await Promise.all(starting);
-  return { ...storage, ...foundry, ...(await supplySecret(options)) };
+  return { ...foundry, added: { ...storage, ...foundry.added, ...(await supplySecret(options)) } };
 }
 
 async function startStorage(options: HelperOptions): Promise<Environment> {
@@ -42,9 +49,9 @@ async function startStorage(options: HelperOptions): Promise<Environment> {
   };
 }
 
-async function startFoundry(options: HelperOptions): Promise<Environment> {
+async function startFoundry(options: HelperOptions): Promise<Helpers> {
   const { settings, directory, agentUrl, asInSample, shutdown } = options;
-  if (settings.FOUNDRY_PROJECT_ENDPOINT) return {};
+  if (settings.FOUNDRY_PROJECT_ENDPOINT) return { added: {} };
   const { startEmulator } = await import("../emulator/emulator.ts");
   const emulator = await startEmulator({
     port: asInSample ? Number(new URL(SAMPLE_SETTINGS.FOUNDRY_PROJECT_ENDPOINT).port) : 0,
@@ -53,11 +60,12 @@ async function startFoundry(options: HelperOptions): Promise<Environment> {
     agentUrl,
   });
   shutdown.defer(() => emulator.close());
-  return {
+  const added = {
     FOUNDRY_PROJECT_ENDPOINT: emulator.projectEndpoint,
     FOUNDRY_AGENT_NAME: emulator.agentName,
     AGENT_ERASURE_NOTICE: settings.AGENT_ERASURE_NOTICE ?? String(!agentUrl),
   };
+  return { added, emulator };
 }
 
 async function supplySecret({ settings, directory, asInSample }: HelperOptions) {

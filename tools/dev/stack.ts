@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { parseSettings } from "../../shared/settings.ts";
 import { CommandError } from "../cli/command.ts";
+import { createConsole } from "../console/console.ts";
 import { startHost } from "../host/host.ts";
 import { openPort } from "../host/port.ts";
 import { helpersBanner, stackBanner } from "./banner.ts";
@@ -36,7 +37,13 @@ export async function startStack(options: StackOptions, shutdown: Shutdown): Pro
   const state = await claimState(directory);
   shutdown.defer(state.release);
 
-  const added = await startHelpers({ settings, directory, agentUrl, asInSample: !port, shutdown });
+  const { added, emulator } = await startHelpers({
+    settings,
+    directory,
+    agentUrl,
+    asInSample: !port,
+    shutdown,
+  });
   checkSettings({ ...settings, ...added });
   const shared = { ...withoutSecrets(settings), ...added };
   if (!port) {
@@ -51,8 +58,25 @@ export async function startStack(options: StackOptions, shutdown: Shutdown): Pro
         admin: await keptSecret(directory, "admin-key"),
       }
     : undefined;
-  const host = await startHost({ appDirectory: APP_DIRECTORY, port, keys, tunnelHosts });
+  const page = createConsole({
+    url: port.url,
+    keys,
+    emulator,
+    stack: {
+      agent: emulator ? (agentUrl ? "own" : "scripted") : "foundry",
+      agentAt: URL.parse(agentUrl ?? settings.FOUNDRY_PROJECT_ENDPOINT ?? "")?.host,
+      localTables: "TABLES_CONNECTION_STRING" in added,
+    },
+  });
+  const host = await startHost({
+    appDirectory: APP_DIRECTORY,
+    port,
+    keys,
+    tunnelHosts,
+    pages: page.serve,
+  });
   shutdown.defer(() => host.close());
+  shutdown.defer(() => page.close());
   await state.publish({ url: port.url, keys, settings: shared });
   console.log(stackBanner({ url: port.url, keys, added, directory, agentUrl }));
 }

@@ -17,6 +17,12 @@ const REFUSALS = {
     "not_found",
     "No route has this method and path. An OpenAI client's base URL must end in /api/v1.",
   ],
+  "costly-crowd": [
+    400,
+    "cost_not_accepted",
+    "This agent may charge for each of the crowd's turns. To go ahead, add ?accept-cost=true.",
+  ],
+  crowded: [409, "crowd_running", "The last crowd has not left yet. Wait for it, or stop it."],
   failed: [500, "internal_error", "The function failed. The host's output says why."],
 } as const;
 

@@ -21,16 +21,16 @@ const statuses = (host: Fixture, headers = {}, query = "") =>
   Promise.all(PATHS.map((path) => status(host, path + query, headers)));
 
 test("no key is asked for by default", async () => {
-  expect(await statuses(open)).toEqual([200, 200, 200, 200, 404]);
+  expect(await statuses(open)).toEqual([200, 200, 200, 200, 200]);
 });
 
 test("when keys are required, each opens its own level and those below", async () => {
   const { keys } = locked;
-  expect(await statuses(locked)).toEqual([200, 401, 401, 401, 404]);
+  expect(await statuses(locked)).toEqual([200, 401, 401, 401, 200]);
   for (const [key, expected] of [
-    ["wrong", [200, 401, 401, 401, 404]],
-    [keys.function, [200, 200, 401, 401, 404]],
-    [keys.admin, [200, 200, 200, 200, 404]],
+    ["wrong", [200, 401, 401, 401, 200]],
+    [keys.function, [200, 200, 401, 401, 200]],
+    [keys.admin, [200, 200, 200, 200, 200]],
   ] as const) {
     expect(await statuses(locked, { "x-functions-key": key })).toEqual(expected);
     expect(await statuses(locked, {}, `?code=${key}`)).toEqual(expected);
@@ -62,7 +62,7 @@ test.each([
 
 test("a link from another site may lead to the home page only", async () => {
   const link = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
-  expect(await statuses(open, link)).toEqual([403, 403, 403, 403, 404]);
+  expect(await statuses(open, link)).toEqual([403, 403, 403, 403, 200]);
 });
 
 test.each([{ host: TUNNEL }, { "x-forwarded-host": TUNNEL }])(
