@@ -1,4 +1,6 @@
-// What the console's server tells its page. Both sides import this file, so it imports nothing.
+// What the console's server tells its page. Both sides import this file, so it is free of Node.
+
+import type { Check, Status } from "../check.ts";
 
 export interface StackFacts {
   /** `scripted` is the emulator with the reference agent. Any other may charge for a turn. */
@@ -59,13 +61,5 @@ export interface Update {
   crowd?: CrowdState;
 }
 
-export interface IsolationStep {
-  id: string;
-  title: string;
-  status: "pass" | "fail" | "unverified" | "note";
-  detail: string;
-  cure?: string;
-}
-
 /** One event of `POST /console/isolation`. The verdict comes last. */
-export type IsolationEvent = { step: IsolationStep } | { verdict: "pass" | "fail" | "unverified" };
+export type IsolationEvent = { step: Check } | { verdict: Exclude<Status, "note"> };

@@ -21,7 +21,7 @@ export class Chat {
   readonly hasEarlier = signal(false);
   readonly receipt = signal<api.Receipt>();
   readonly #jobs = signal(0);
-  #line = Promise.resolve();
+  #line: Promise<void> = Promise.resolve();
 
   constructor({ session, conversation, ...user }: SavedChat) {
     this.user = user;
@@ -59,7 +59,9 @@ export class Chat {
   }
 
   startConversation(): Promise<void> {
-    return this.#work(() => this.#startConversation());
+    return this.#work(async () => {
+      await this.#startConversation();
+    });
   }
 
   send(input: string): Promise<void> {
@@ -115,12 +117,12 @@ export class Chat {
   }
 
   /** Jobs wait in line, so no control has to be disabled and lose the keyboard's focus. */
-  #work(job: () => Promise<unknown>): Promise<void> {
+  #work(job: () => Promise<void>): Promise<void> {
     this.#jobs.value++;
     return (this.#line = this.#line
       .then(job)
       .catch((error: unknown) => this.#showFailure(error))
-      .then(() => void this.#jobs.value--));
+      .finally(() => this.#jobs.value--));
   }
 
   #showFailure(error: unknown): void {

@@ -1,9 +1,10 @@
 import { signal } from "@preact/signals";
-import type { IsolationEvent, IsolationStep } from "../../messages.ts";
+import type { Check } from "../../../check.ts";
+import type { IsolationEvent } from "../../messages.ts";
 import { refreshPool } from "./pool.ts";
 import { call, messageOf, readEvents } from "./requests.ts";
 
-export const steps = signal<IsolationStep[]>([]);
+export const steps = signal<Check[]>([]);
 export const outcome = signal<"idle" | "running" | "pass" | "fail" | "unverified">("idle");
 export const isolationError = signal<string>();
 

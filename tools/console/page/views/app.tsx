@@ -20,15 +20,13 @@ export function App() {
       {connection.value === "locked" && <KeyPrompt />}
       {(connection.value === "live" || connection.value === "lost") && (
         <main class="board">
-          <div class="column">
-            <Chats />
-            <Turns />
-          </div>
-          <div class="column">
+          <Chats />
+          <div class="side">
             <PoolPanel />
             <CrowdPanel />
             <Isolation />
           </div>
+          <Turns />
         </main>
       )}
     </>

@@ -1,4 +1,4 @@
-import type { IsolationStep } from "../../messages.ts";
+import type { Check } from "../../../check.ts";
 import { stack } from "../state/feed.ts";
 import { isolationError, outcome, runIsolationTest, steps } from "../state/isolation.ts";
 import { Failure } from "./failure.tsx";
@@ -47,7 +47,7 @@ export function Isolation() {
   );
 }
 
-function Step({ status, title, detail, cure }: IsolationStep) {
+function Step({ status, title, detail, cure }: Check) {
   return (
     <li class={status}>
       <span class="mark" role="img" aria-label={status}>

@@ -3,6 +3,7 @@ import { counted, duration } from "./wording.ts";
 
 /** What makes a shared session private: who is asking, where, and after what. */
 const ADDED = /^\s*"?(x-ms-user-identity|agent_session_id|previous_response_id)"?:/;
+const LIBRARY_HEADER = /^(accept|content-type|user-agent|x-stainless-.*)$/;
 const CHAINS: Record<string, string> = {
   new: "began a chain",
   continued: "continued its chain",
@@ -50,7 +51,7 @@ export function TurnDetail({ turn }: { turn: TurnRecord }) {
 
 function Request({ url, headers, body, omitted }: FoundryRequest) {
   // The client library's own headers are folded away, so that the ones that matter are in view.
-  const own = headers.filter(([name]) => !name.startsWith("x-stainless-"));
+  const own = headers.filter(([name]) => !LIBRARY_HEADER.test(name));
   const library = headers.filter((header) => !own.includes(header));
   const lines = (pairs: typeof headers) => pairs.map((pair) => pair.join(": "));
   const text = omitted

@@ -12,14 +12,27 @@ export function Turns() {
           <p class="empty">Turns from any client appear here while this page is open.</p>
         ) : (
           <div class="turn-list" role="radiogroup" aria-label="Recent turns">
-            {turns.value.map((turn) => (
-              <TurnRow key={turn.request} turn={turn} />
-            ))}
+            <TurnGroup title="From this page" turns={turns.value.filter(senderOf)} />
+            <TurnGroup
+              title="Other clients"
+              turns={turns.value.filter((turn) => !senderOf(turn))}
+            />
           </div>
         )}
         {pickedTurn.value && <TurnDetail turn={pickedTurn.value} />}
       </div>
     </Panel>
+  );
+}
+
+function TurnGroup({ title, turns }: { title: string; turns: TurnRecord[] }) {
+  return (
+    <>
+      {turns.length > 0 && <h3>{title}</h3>}
+      {turns.map((turn) => (
+        <TurnRow key={turn.request} turn={turn} />
+      ))}
+    </>
   );
 }
 
@@ -39,7 +52,9 @@ function TurnRow({ turn }: { turn: TurnRecord }) {
       {turn.outcome === "completed" ? (
         <span class="muted">{duration(turn.totalMs)}</span>
       ) : (
-        <span class="outcome">{turn.outcome}</span>
+        <span class="outcome" title={turn.outcome}>
+          {turn.outcome}
+        </span>
       )}
     </label>
   );
