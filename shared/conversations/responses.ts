@@ -4,7 +4,7 @@ import { GatewayError, ignoring, notFound } from "../errors.ts";
 import { follow, type Follower } from "../foundry/follow.ts";
 import type { ItemQuery } from "../foundry/foundry.ts";
 import { isRunning, type AgentResponse, type ItemPage } from "../foundry/responses.ts";
-import { onceVisible } from "../foundry/visibility.ts";
+import { mayBeInvisible, onceVisible } from "../foundry/visibility.ts";
 import type { Gateway } from "../gateway.ts";
 import { keys, type OwnedResponse } from "../store/user-records.ts";
 import { settleBackground } from "../turns/background.ts";
@@ -93,9 +93,21 @@ export async function deleteResponse(gateway: Gateway, owner: Owner, id: string)
     return response;
   });
 
-  const deletion = whenStored(gateway, before, () => foundry.delete(owner.identity, id));
+  const deletion = whenStored(gateway, before, async () => {
+    await foundry.delete(owner.identity, id);
+    if (mayBeInvisible(gateway.clock, before.at)) await noteGone(gateway, owner, id);
+  });
   // A repeat finishes a delete that failed halfway. If none did, Foundry's 404 is the answer.
   await (before.state === "deleted" ? deletion : deletion.catch(ignoring("not_found")));
+}
+
+/** Spares an erasure the wait for a response that will never show. Without the note, it waits. */
+async function noteGone({ store }: Gateway, owner: Owner, id: string): Promise<void> {
+  const note = store.users.transact(owner.key, async (transaction) => {
+    const { epoch, response } = await ownedResponse(transaction, id, { evenDeleted: true });
+    transaction.put(keys.response(epoch, id), { ...response, gone: true });
+  });
+  await note.catch(ignoring("not_found", "storage_unavailable"));
 }
 
 async function own({ store }: Gateway, owner: Owner, id: string) {

@@ -131,8 +131,13 @@ async function deleteResponses(run: Run, { epoch, incarnation }: Cleanup): Promi
   return left === 0;
 }
 
-async function deleteInFoundry({ gateway, owner }: Run, id: string, { state, at }: OwnedResponse) {
+async function deleteInFoundry(
+  { gateway, owner }: Run,
+  id: string,
+  { state, at, gone }: OwnedResponse,
+) {
   const { foundry, clock, log } = gateway;
+  if (gone) return true;
   try {
     // A running response cannot be deleted, and one that has ended cannot be cancelled.
     if (state === "pending") {
@@ -142,7 +147,7 @@ async function deleteInFoundry({ gateway, owner }: Run, id: string, { state, at 
     return true;
   } catch (error) {
     // A failed turn may never have been stored, but only time tells that from "not yet".
-    if (hasCode(error, "not_found")) return state === "deleted" || !mayBeInvisible(clock, at);
+    if (hasCode(error, "not_found")) return !mayBeInvisible(clock, at);
     log("warn", "response_not_deleted", { response: id, ...errorFields(toGatewayError(error)) });
     return false;
   }

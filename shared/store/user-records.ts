@@ -81,6 +81,8 @@ export interface OwnedResponse extends Omit<Head, "id"> {
   /** A deleted response keeps its entry, so that the chain can be followed back through it. */
   readonly state: "pending" | "committed" | "failed" | "deleted";
   readonly parent?: string;
+  /** Foundry has confirmed its deletion, so that a 404 cannot mean "not yet". */
+  readonly gone?: true;
 }
 
 export type Chain = "new" | "continued" | "restarted";

@@ -93,3 +93,20 @@ test.each(["erasures", "conversations"])(
     expect((await desk.turn({ conversation: "ticket" })).body.previous_response_id).toBe(fresh.id);
   },
 );
+
+test("an erasure waits for a response whose delete failed unseen, and not for one that went", async () => {
+  const desk = await startGateway();
+  await desk.delete(`responses/${(await desk.turn()).id}`);
+  const { id } = await desk.turn();
+  desk.emulator.hideResponse(id, 30 * SECOND);
+  desk.emulator.inject("server_error", { operation: "delete", times: 3 });
+  expect((await desk.delete(`responses/${id}`)).status).toBe(502);
+
+  expect((await desk.post("erasures")).body).toMatchObject({
+    status: "pending",
+    pending: { responses: 1 },
+  });
+  desk.clock.advance(MINUTE);
+  await sweep(desk.gateway);
+  expect(desk.emulator.responses()).toEqual([]);
+});
