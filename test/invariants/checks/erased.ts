@@ -18,6 +18,11 @@ export function* checkErased({ history, swept, left }: Evidence): Generator<Viol
     if (!removal) continue;
     const what = `run ${id}, which request ${removal.id} removed`;
     for (const later of history.requests) {
+      const isDone =
+        later.user === user && later.sent > at && later.reply?.body.status === "complete";
+      if (isDone && later.stored?.includes(run.response)) {
+        yield { user, problem: `erasure ${later.id} says that it is complete, but left run ${id}` };
+      }
       if (later.sent > removal.ended && later.reply?.id === run.response) {
         yield { user, problem: `reply ${later.id} shows ${what}` };
       }

@@ -1,10 +1,13 @@
 import type { Evidence } from "../model/scenario.ts";
 import type { Violation } from "./facts.ts";
 
+/** The 404, and what a request can meet before its id has been looked at. */
+const REFUSALS = ["not_found", "storage_unavailable", "conversation_busy", "user_erased"];
+
 /** No user reads, continues, cancels or deletes another's anything, though Foundry would allow it. */
 export function* checkPrivate({ history, userOf }: Evidence): Generator<Violation> {
   for (const { id, user, target, reply } of history.requests) {
-    const isRefused = !reply || reply.code === "not_found" || reply.code === "storage_unavailable";
+    const isRefused = !reply || REFUSALS.includes(reply.code!);
     if (target && target.owner !== user && !isRefused) {
       yield { user, problem: `request ${id} named an id of ${target.owner}'s and got no 404` };
     }

@@ -111,5 +111,6 @@ export async function send(world: World, place: number, intent: Intent): Promise
     if (life.crashed === Infinity) throw error;
   }
   request.ended = history.now();
+  if (intent.action === "erase") request.stored = world.storedResponses();
   return request;
 }

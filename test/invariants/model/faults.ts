@@ -18,6 +18,11 @@ const cutOff =
     return fate;
   };
 
+const stall: StorageFault = ({ clock, history }, { life }) => {
+  life.stalled.push({ from: history.now(), to: history.now() + LONG_TIME });
+  return sleep(clock, LONG_TIME);
+};
+
 /** Each with how often it strikes, relative to the others. */
 const STORAGE = {
   refused: [6, () => "refuse"],
@@ -26,13 +31,7 @@ const STORAGE = {
   "short outage": [1, cutOff(SHORT_TIME, "refuse")],
   "lost answer, then short outage": [2, cutOff(SHORT_TIME, "lose")],
   "long outage": [1, cutOff(LONG_TIME, "refuse")],
-  "delay past the lease": [
-    2,
-    ({ clock, history }, { life }) => {
-      life.stalled.push({ from: history.now(), to: history.now() + LONG_TIME });
-      return sleep(clock, LONG_TIME);
-    },
-  ],
+  "delay past the lease": [1, stall],
   "crash before": [1, (_, instance) => (instance.crash(), "refuse")],
   "crash after": [1, (_, instance) => (instance.crash(), "lose")],
 } satisfies Record<string, [number, StorageFault]>;
@@ -50,6 +49,15 @@ const FOUNDRY = {
   delay: [4, ({ clock }) => [{ kind: "hold", beforeAgent: true, until: () => sleep(clock, 700) }]],
   "slow to show": [2, () => [{ kind: "invisible", milliseconds: SHORT_TIME }]],
   "malformed stream": [2, () => [{ kind: "malformed_stream" }]],
+  // The lease condition matters only here, which a delay that strikes any trip seldom finds.
+  "commit delayed past the lease": [
+    2,
+    (world, call, ended) => {
+      const caller = world.callerOf(call);
+      if (caller) void ended.then(() => (caller.stallsOn = call.responseId));
+      return [];
+    },
+  ],
   "lost answer": [4, losing({ kind: "lost_answer" })],
   "timeout after the agent": [1, losing({ kind: "proxy_timeout", afterAgent: true })],
   "cut stream": [3, losing({ kind: "cut_stream" })],
@@ -97,6 +105,10 @@ export function injectFaults(world: World, plan: FaultPlan): () => void {
   world.onTrip = (instance: Instance, trip: Trip) => {
     const now = history.now();
     if (instance.life.cutOff.some(({ to }) => now < to)) return "refuse";
+    if (instance.stallsOn && trip.body.includes(instance.stallsOn)) {
+      instance.stallsOn = undefined;
+      return stall(world, instance);
+    }
     const kind = next(left.storage, `a storage ${trip.kind} of ${instance.life.name}`);
     return kind && (STORAGE[kind][1] as StorageFault)(world, instance);
   };
@@ -106,5 +118,8 @@ export function injectFaults(world: World, plan: FaultPlan): () => void {
     const faults = (FOUNDRY[kind][1] as FoundryFault)(world, call, ended);
     emulator.inject(faults, { operation: "any", when: (other) => other === call });
   });
-  return () => void (left.storage.length = left.foundry.length = 0);
+  return () => {
+    left.storage.length = left.foundry.length = 0;
+    for (const instance of world.instances) instance.stallsOn = undefined;
+  };
 }

@@ -23,6 +23,8 @@ export interface Request {
   ended: number;
   /** Unset if the connection broke. */
   reply?: Reply;
+  /** For an erasure, the responses that Foundry held when it was answered. */
+  stored?: string[];
 }
 
 export interface Period {

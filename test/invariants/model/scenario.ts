@@ -34,7 +34,6 @@ export async function play({ settings, commands, faults }: Scenario): Promise<Ev
   const world = new World();
   const { clock, history } = world;
   await world.start(settings);
-  const stored = () => world.emulator.responses().map(({ id }) => id);
 
   async function run() {
     const endFaults = injectFaults(world, faults);
@@ -53,7 +52,7 @@ export async function play({ settings, commands, faults }: Scenario): Promise<Ev
     await sleep(clock, MINUTE);
     const at = history.now();
     await sweep(world.instances[0]!.gateway);
-    const swept = { at, responses: stored() };
+    const swept = { at, responses: world.storedResponses() };
     await Promise.all(USERS.map((user) => send(world, 1, erasureOf(user))));
     return { probes, swept };
   }
@@ -67,7 +66,7 @@ export async function play({ settings, commands, faults }: Scenario): Promise<Ev
       rows.push(`${partitionKey}/${rowKey}`);
     }
     const refusals = world.proxies.flatMap(({ violations }) => violations);
-    const left = { responses: stored(), rows };
+    const left = { responses: world.storedResponses(), rows };
     return { history, userOf: (call) => world.userOf(call), probes, swept, left, refusals };
   } finally {
     await world.close();

@@ -23,6 +23,8 @@ export interface Instance {
   life: Life;
   gateway: Gateway;
   client: Promise<Client>;
+  /** A response id. The next write that holds it hangs. */
+  stallsOn?: string;
   /** Cuts its connections and timers for good. Another instance takes its place. */
   crash(): void;
 }
@@ -63,6 +65,10 @@ export class World {
       this.proxies.some(({ inFlight }) => inFlight > 0) ||
       this.emulator.sessions().some(({ state }) => state === "creating");
     return this.clock.drive(promise, isBusy);
+  }
+
+  storedResponses(): string[] {
+    return this.emulator.responses().map(({ id }) => id);
   }
 
   ownerOf(user: string) {
