@@ -1,5 +1,6 @@
 import { app } from "@azure/functions";
 import "./api.ts";
+import "./channels.ts";
 import "./health.ts";
 import "./sweep.ts";
 

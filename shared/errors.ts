@@ -8,6 +8,7 @@ export const ERROR_STATUS = {
   missing_group: 400,
   agent_rejected: 400,
   context_length_exceeded: 400,
+  invalid_signature: 401,
   not_found: 404,
   conversation_busy: 409,
   conversation_deleted: 409,

@@ -1,4 +1,5 @@
 import { Secret } from "./callers/secret.ts";
+import { connectChannels, type Channel } from "./channels/settings.ts";
 import { systemClock, type Clock } from "./clock.ts";
 import { createCredentials, type Credentials } from "./credential.ts";
 import { FingerprintGuard } from "./fingerprint.ts";
@@ -8,6 +9,7 @@ import { Sessions } from "./foundry/sessions.ts";
 import { consoleLog, type Log } from "./log.ts";
 import { Pool } from "./pool/pool.ts";
 import type { Settings } from "./settings.ts";
+import { Queue } from "./store/queue.ts";
 import { Store } from "./store/store.ts";
 import { createInstruments } from "./telemetry.ts";
 import { Lines } from "./turns/lines.ts";
@@ -20,6 +22,8 @@ export interface Gateway {
   instruments: ReturnType<typeof createInstruments>;
   secret: Secret;
   store: Store;
+  queue: Queue;
+  channels: ReadonlyMap<string, Channel>;
   fingerprint: FingerprintGuard;
   foundry: Foundry;
   sessions: Sessions;
@@ -51,6 +55,8 @@ export function createGateway(settings: Settings, surroundings: Surroundings = {
     instruments: createInstruments(),
     secret,
     store,
+    queue: new Queue(settings, credentials),
+    channels: connectChannels(settings),
     fingerprint: new FingerprintGuard(store, settings, secret),
     foundry: new Foundry(connection, clock),
     sessions: new Sessions(connection),

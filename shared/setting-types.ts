@@ -24,16 +24,27 @@ export function wholeNumber(least: number, most?: number) {
   );
 }
 
-/** A base URL, without its trailing slash. Tokens travel to it, so plain HTTP stays on loopback. */
-export const endpoint = z.pipe(
-  z.string().check(
-    z.refine((text) => /^https?:\/\/[^\s?#]+$/i.test(text) && URL.canParse(text), {
-      error: "must be a URL without a query, starting with https://",
-      abort: true,
-    }),
+/** A secret of somebody else's making. A space or a line break in one is a slip in pasting. */
+export const token = matching(/^[!-~]+$/, "must be one word of ASCII, as the platform shows it");
+
+/** Tokens travel to these URLs, so plain HTTP stays on loopback. */
+function url(pattern: RegExp, error: string) {
+  return z.string().check(
+    z.refine((text) => pattern.test(text) && URL.canParse(text), { error, abort: true }),
     z.refine((text) => /^https:/i.test(text) || isLoopback(text), {
       error: "must use https, unless its host is loopback",
     }),
-  ),
+  );
+}
+
+/** A whole URL, kept as it is. */
+export const webAddress = url(
+  /^https?:\/\/[^\s/@]+([/?]\S*)?$/i,
+  "must be a URL without a password, starting with https://",
+);
+
+/** A base URL, without its trailing slash. */
+export const endpoint = z.pipe(
+  url(/^https?:\/\/[^\s?#]+$/i, "must be a URL without a query, starting with https://"),
   z.transform((text) => new URL(text).href.replace(/\/+$/, "")),
 );

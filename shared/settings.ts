@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { CHANNEL_FIELDS, channelConflicts } from "./channels/settings.ts";
 import { GatewayError } from "./errors.ts";
 import { isLoopback } from "./loopback.ts";
 import { choice, endpoint, flag, matching, wholeNumber } from "./setting-types.ts";
@@ -32,6 +33,7 @@ const fields = {
   USER_TURNS_PER_MINUTE: z.optional(wholeNumber(1)),
   USER_TOKENS_PER_DAY: z.optional(wholeNumber(1)),
   AZURE_CLIENT_ID: z.optional(z.string()),
+  ...CHANNEL_FIELDS,
 };
 
 export type Settings = z.infer<z.ZodMiniObject<typeof fields>>;
@@ -42,7 +44,7 @@ export const SETTING_NAMES = Object.keys(fields) as (keyof Settings)[];
 /** Reads every setting, or throws one error that lists all the bad ones. It never quotes a value. */
 export function parseSettings(environment: Environment): Settings {
   const { values, problems } = read(environment, SETTING_NAMES);
-  refuse([...problems, ...conflicts(values, environment)]);
+  refuse([...problems, ...conflicts(values, environment), ...channelConflicts(environment)]);
   return values as Settings;
 }
 

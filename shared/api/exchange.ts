@@ -34,7 +34,7 @@ export interface Route {
   /** Below `/api`. */
   path: string;
   authLevel: "anonymous" | "function" | "admin";
-  methods: Partial<Record<"GET" | "POST" | "DELETE", Handler>>;
+  methods: Partial<Record<"GET" | "HEAD" | "POST" | "DELETE", Handler>>;
 }
 
 export function json(value: unknown, headers: Record<string, string> = {}, status = 200): Reply {

@@ -1,4 +1,5 @@
 import type { Owner } from "../callers/caller.ts";
+import { outliveErasure } from "../channels/seen.ts";
 import type { Gateway } from "../gateway.ts";
 import { freeSeat } from "../pool/seats.ts";
 import { blankUser } from "../store/user-changes.ts";
@@ -43,6 +44,7 @@ export async function disownUser(gateway: Gateway, owner: Owner, idleBefore = In
   if (!before) return false;
   // The seat goes first. Afterwards it could be the one that the user's fresh start has taken.
   if (before.placement && (before.activeAt ?? 0) < idleBefore) await freeSeat(gateway, owner.key);
+  if (gateway.channels.size > 0) await outliveErasure(gateway, owner, before.epoch);
 
   await store.users.transact(owner.key, (transaction) => {
     const user = transaction.record;

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Owner } from "../callers/caller.ts";
+import { sweepChannels, sweepErasedMessages } from "../channels/sweep.ts";
 import { DAY, MINUTE } from "../clock.ts";
 import { deleteConversation } from "../conversations/conversations.ts";
 import { ignoring, toGatewayError } from "../errors.ts";
@@ -56,6 +57,7 @@ export async function sweep(gateway: Gateway): Promise<void> {
       transaction.record = { ...transaction.record, sweepFrom };
     });
   }
+  await sweepErasedMessages(gateway, now);
   const seatsFreed = await freeIdleSeats(gateway, clock.now() + MINUTE);
   log("info", "sweep", { visited, failed, seatsFreed, finished: sweepFrom === undefined });
 }
@@ -88,7 +90,7 @@ async function sweepUser(run: Sweep, key: string): Promise<void> {
 async function sweepEntries({ gateway, now, idleBefore }: Sweep, owner: Owner, user: User) {
   const { users } = gateway.store;
   const { epoch } = user;
-  let dueAt = Infinity;
+  let dueAt = await sweepChannels(gateway, owner, epoch, now);
   // The latest day's usage is in the record, and will be an entry of that date.
   let oldestAt = user.usage ? Math.min(now, Date.parse(user.usage.date) + DAY) : now;
 

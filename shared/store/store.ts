@@ -1,7 +1,9 @@
 import { odata } from "@azure/data-tables";
 import type { Clock } from "../clock.ts";
 import type { Credentials } from "../credential.ts";
+import type { Range } from "./draft.ts";
 import { Partitions, type Work } from "./partitions.ts";
+import { prune } from "./prune.ts";
 import { ROOT_KEY } from "./root.ts";
 import { SYSTEM_PARTITION, systemLayout, type System } from "./system-records.ts";
 import type { TableSettings } from "./table-client.ts";
@@ -47,6 +49,12 @@ export class Store {
     );
     this.#known = record;
     return result;
+  }
+
+  pruneSystem<Value>(range: Range<Value>, isOver: (value: Value) => boolean): Promise<void> {
+    return prune(this.#system, SYSTEM_PARTITION, range, (page) =>
+      page.filter(([, value]) => isOver(value)),
+    );
   }
 
   /** Users with work for the sweep. This scans the table; `next` resumes it after a page. */

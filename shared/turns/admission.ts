@@ -74,7 +74,7 @@ async function lookBeforeWaiting(
   // A turn whose conversation has been deleted or erased runs on, but is in nobody's way.
   if (holder && (await isDisowned(view, holder.claim))) holder.leave();
   if (view.record?.activeAt === undefined) return undefined;
-  request.epoch = view.record.epoch;
+  request.epoch ??= view.record.epoch;
   if (!digests) return undefined;
   const stored = await view.get(keys.idempotency(request.epoch, digests.key));
   const twin = twinOf(stored, digests, clock.now());

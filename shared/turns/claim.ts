@@ -41,6 +41,7 @@ export function claimRequest({ secret, pool }: Gateway, turn: Turn): ClaimReques
     conversation: conversationId(secret, turn.caller, turn.conversation),
     digests: digestKey(secret, turn),
     place: pool.placer(turn.caller),
+    epoch: turn.epoch,
   };
 }
 

@@ -15,6 +15,8 @@ export interface Turn {
   conversation?: string;
   previousResponseId?: string;
   idempotencyKey?: string;
+  /** For input that has waited in the table: the turn is refused if the user has since been erased. */
+  epoch?: string;
   input: string | Item[];
   background?: boolean;
   /** Other fields of the Responses API, and headers, for the agent. */

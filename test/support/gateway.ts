@@ -7,6 +7,7 @@ import { TableClient } from "@azure/data-tables";
 import { expect, onTestFinished } from "vitest";
 import { dispatch } from "../../shared/api/dispatch.ts";
 import { ROUTES } from "../../shared/api/routes.ts";
+import { CHANNEL_ROUTES } from "../../shared/channels/routes.ts";
 import { createGateway, type Gateway } from "../../shared/gateway.ts";
 import { parseSettings } from "../../shared/settings.ts";
 import { startEmulator, type EmulatorOptions } from "../../tools/emulator/emulator.ts";
@@ -113,7 +114,7 @@ export async function startGateway(overrides: Settings = {}, options: EmulatorOp
 
 /** What functions/adapter.ts does, on a plain server. */
 export async function serve(gateway: Gateway) {
-  const routes = ROUTES.map((route) => ({
+  const routes = [...ROUTES, ...CHANNEL_ROUTES].map((route) => ({
     route,
     pattern: new RegExp(`^/api/${route.path.replace("{id}", "[^/?]+")}(\\?|$)`),
   }));

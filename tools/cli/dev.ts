@@ -17,11 +17,18 @@ stand in for whatever they do not point elsewhere.`,
       value: "NAME",
       help: "Accept webhooks through a tunnel with this host name; may be repeated",
     },
+    "sample-channels": {
+      type: "boolean",
+      help: "Try the support platforms' channels against stand-ins, with no account",
+    },
     "no-host": { type: "boolean", help: "Start only the helpers, for `func start`" },
   },
   async run(flags) {
     if (flags["no-host"] && (flags["require-keys"] || flags["allow-host"])) {
       throw new UsageError("--no-host leaves keys and host names to Core Tools");
+    }
+    if (flags["no-host"] && flags["sample-channels"]) {
+      throw new UsageError("--sample-channels needs the gateway, which --no-host leaves out");
     }
     const options = {
       port: parsePort(flags.port),
@@ -29,6 +36,7 @@ stand in for whatever they do not point elsewhere.`,
       agentUrl: flags.agent === undefined ? undefined : parseAgentUrl(flags.agent),
       host: !flags["no-host"],
       requireKeys: flags["require-keys"] ?? false,
+      sampleChannels: flags["sample-channels"] ?? false,
       tunnelHosts: (flags["allow-host"] ?? []).map(parseHostName),
     };
     await runUntilStopped((shutdown) => startStack(options, shutdown)).catch((error: unknown) => {

@@ -8,7 +8,14 @@ interface Parts {
   agentUrl?: string;
 }
 
-export function stackBanner({ url, keys, ...parts }: Parts & { url: string; keys?: Keys }): string {
+interface Stack extends Parts {
+  url: string;
+  keys?: Keys;
+  /** Something else to try. */
+  hint?: string;
+}
+
+export function stackBanner({ url, keys, hint, ...parts }: Stack): string {
   const turn = {
     user: "alice@example.com",
     conversation: "ticket-4711",
@@ -23,6 +30,7 @@ export function stackBanner({ url, keys, ...parts }: Parts & { url: string; keys
     `  curl ${url}/api/v1/responses \\`,
     ...(keys ? [`    -H 'x-functions-key: ${keys.function}' \\`] : []),
     `    -d '${JSON.stringify(turn)}'\n`,
+    ...(hint ? [hint] : []),
     "Ctrl-C stops it.",
   ].join("\n");
 }

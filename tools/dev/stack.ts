@@ -17,6 +17,7 @@ export interface StackOptions {
   /** False leaves the gateway to Core Tools. */
   host: boolean;
   requireKeys: boolean;
+  sampleChannels: boolean;
   tunnelHosts: string[];
 }
 
@@ -44,6 +45,11 @@ export async function startStack(options: StackOptions, shutdown: Shutdown): Pro
     asInSample: !port,
     shutdown,
   });
+  const samples =
+    port && options.sampleChannels
+      ? await (await import("./channels.ts")).startSampleChannels(port.url, settings, shutdown)
+      : undefined;
+  Object.assign(settings, samples?.settings);
   checkSettings({ ...settings, ...added });
   const shared = { ...withoutSecrets(settings), ...added };
   if (!port) {
@@ -78,7 +84,9 @@ export async function startStack(options: StackOptions, shutdown: Shutdown): Pro
   shutdown.defer(() => host.close());
   shutdown.defer(() => page.close());
   await state.publish({ url: port.url, keys, settings: shared });
-  console.log(stackBanner({ url: port.url, keys, added, directory, agentUrl }));
+  console.log(
+    stackBanner({ url: port.url, hint: samples?.hint, keys, added, directory, agentUrl }),
+  );
 }
 
 /** The app would only refuse its first request. Here a mistake shows at once. */
