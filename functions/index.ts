@@ -1,4 +1,5 @@
 import { app } from "@azure/functions";
+import "./telemetry/index.ts";
 import "./api.ts";
 import "./channels.ts";
 import "./health.ts";

@@ -6,12 +6,12 @@ import { FingerprintGuard } from "./fingerprint.ts";
 import { Connection } from "./foundry/connection.ts";
 import { Foundry } from "./foundry/foundry.ts";
 import { Sessions } from "./foundry/sessions.ts";
+import { createInstruments, type Instruments } from "./instruments.ts";
 import { consoleLog, type Log } from "./log.ts";
 import { Pool } from "./pool/pool.ts";
 import type { Settings } from "./settings.ts";
 import { Queue } from "./store/queue.ts";
 import { Store } from "./store/store.ts";
-import { createInstruments } from "./telemetry.ts";
 import { Lines } from "./turns/lines.ts";
 
 /** One instance's parts. It keeps nothing that another instance would need. */
@@ -19,7 +19,7 @@ export interface Gateway {
   settings: Settings;
   clock: Clock;
   log: Log;
-  instruments: ReturnType<typeof createInstruments>;
+  instruments: Instruments;
   secret: Secret;
   store: Store;
   queue: Queue;
@@ -52,7 +52,7 @@ export function createGateway(settings: Settings, surroundings: Surroundings = {
     settings,
     clock,
     log,
-    instruments: createInstruments(),
+    instruments: createInstruments(settings),
     secret,
     store,
     queue: new Queue(settings, credentials),

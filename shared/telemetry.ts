@@ -1,41 +1,13 @@
 import { channel } from "node:diagnostics_channel";
-import {
-  context,
-  metrics,
-  propagation,
-  ROOT_CONTEXT,
-  SpanKind,
-  SpanStatusCode,
-  trace,
-} from "@opentelemetry/api";
-import type { Attributes, Context, Span } from "@opentelemetry/api";
-import type { GatewayError } from "./errors.ts";
+import { context, propagation, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
+import type { Context, Span, SpanOptions } from "@opentelemetry/api";
+import { toGatewayError, type GatewayError } from "./errors.ts";
 import type { Gateway } from "./gateway.ts";
 import { errorFields, type LogFields } from "./log.ts";
-import type { Turn, TurnResult } from "./turns/types.ts";
+import type { Outcome, Turn, TurnResult } from "./turns/types.ts";
 
 /** Gets each turn's log fields, for tools in the same process. Unheard, it costs nothing. */
 export const turnChannel = channel("switchboard.turn");
-
-/** Asks the global providers, which must be registered by now. Without them all is a no-op. */
-export function createInstruments() {
-  const meter = metrics.getMeter("switchboard");
-  const seconds = {
-    unit: "s",
-    advice: { explicitBucketBoundaries: [0.01, 0.1, 0.5, 1, 2, 5, 10, 30, 60, 200] },
-  };
-  return {
-    tracer: trace.getTracer("switchboard"),
-    turns: meter.createCounter("switchboard.turns"),
-    duration: meter.createHistogram("switchboard.turn.duration", seconds),
-    wait: meter.createHistogram("switchboard.turn.wait", seconds),
-    retries: meter.createCounter("switchboard.turn.retries"),
-    restarts: meter.createCounter("switchboard.chain.restarts"),
-    tokens: meter.createHistogram("gen_ai.client.token.usage", { unit: "{token}" }),
-    inFlight: meter.createUpDownCounter("switchboard.session.turns_in_flight"),
-    startFailures: meter.createCounter("switchboard.session.start_failures"),
-  };
-}
 
 type Phase = "claim" | "agent" | "commit";
 
@@ -44,46 +16,69 @@ export class TurnTrace {
   readonly #gateway: Gateway;
   readonly #turn: Turn;
   readonly #span: Span;
-  readonly #operation: Attributes;
   readonly #startedAt = performance.now();
   readonly #milliseconds: Partial<Record<Phase, number>> = {};
   /** Unset while nothing records, and then no child span is made. */
   readonly #context: Context | undefined;
-  #phaseContext: Context | undefined;
-  #session: string | undefined;
+  #agentSpan: Span | undefined;
+  /** Unset until the agent is called. It knows more of a failed turn than the result does. */
+  #call: { conversation: string; outcome: Outcome } | undefined;
   #waited = false;
   #retries = 0;
 
   constructor(gateway: Gateway, turn: Turn) {
-    const agent = gateway.settings.FOUNDRY_AGENT_NAME;
     this.#gateway = gateway;
     this.#turn = turn;
-    this.#operation = {
-      "gen_ai.operation.name": "invoke_agent",
-      "gen_ai.provider.name": "azure.ai.inference",
-      "gen_ai.agent.name": agent,
-    };
+    // The Functions host's own span, if it has one, is already a child of the caller's.
     const active = context.active();
-    const parent =
-      active === ROOT_CONTEXT ? propagation.extract(active, turn.headers ?? {}) : active;
+    const parent = trace.getSpan(active) ? active : propagation.extract(active, turn.headers ?? {});
     this.#span = gateway.instruments.tracer.startSpan("turn", undefined, parent);
     this.#context = this.#span.isRecording() ? trace.setSpan(parent, this.#span) : undefined;
   }
 
-  async phase<Result>(phase: Phase, run: () => Promise<Result>): Promise<Result> {
+  async phase<Result>(phase: "claim" | "commit", run: () => Promise<Result>): Promise<Result> {
     const startedAt = performance.now();
-    const span = this.#context && this.#startPhase(phase, this.#context);
+    const span = this.#startChild(phase);
     try {
       return await run();
+    } catch (error) {
+      markFailed(span, toGatewayError(error));
+      throw error;
     } finally {
       this.#milliseconds[phase] = performance.now() - startedAt;
       span?.end();
     }
   }
 
+  /** The GenAI conventions' client span, over all tries. `run` never throws: it fills in `outcome`. */
+  async agent(conversation: string, outcome: Outcome, run: () => Promise<void>): Promise<void> {
+    const { instruments, settings } = this.#gateway;
+    const { operation, agentDuration } = instruments;
+    const startedAt = performance.now();
+    const options = { kind: SpanKind.CLIENT, attributes: operation };
+    const span = this.#startChild(`invoke_agent ${settings.FOUNDRY_AGENT_NAME}`, options);
+    this.#agentSpan = span;
+    this.#call = { conversation, outcome };
+    await run();
+
+    const { response, failure, parent } = outcome;
+    const elapsed = (this.#milliseconds.agent = performance.now() - startedAt);
+    const labels = failure ? { ...operation, "error.type": failure.code } : operation;
+    agentDuration.record(elapsed / 1000, labels);
+    span?.setAttributes({
+      "gen_ai.agent.version": (response?.agent_reference as { version?: string } | null)?.version,
+      "gen_ai.conversation.id": conversation,
+      "gen_ai.request.previous_response.id": parent,
+      "gen_ai.response.id": response?.id,
+      "gen_ai.usage.input_tokens": response?.usage?.input_tokens,
+      "gen_ai.usage.output_tokens": response?.usage?.output_tokens,
+    });
+    markFailed(span, failure);
+    span?.end();
+  }
+
   async inSession(session: string, run: () => Promise<void>): Promise<void> {
     const { inFlight } = this.#gateway.instruments;
-    this.#session = session;
     inFlight.add(1, { session });
     try {
       await run();
@@ -92,9 +87,10 @@ export class TurnTrace {
     }
   }
 
-  /** Makes the current span the parent of Foundry's. Otherwise the caller's own headers go on. */
+  /** Makes the agent's span the parent of Foundry's. Otherwise the caller's own headers go on. */
   inject(headers: Record<string, string>): void {
-    if (this.#phaseContext) propagation.inject(this.#phaseContext, headers);
+    if (!this.#context || !this.#agentSpan) return;
+    propagation.inject(trace.setSpan(this.#context, this.#agentSpan), headers);
   }
 
   waited(): void {
@@ -111,67 +107,68 @@ export class TurnTrace {
   }
 
   end(result: TurnResult | undefined, failure: GatewayError | undefined): void {
-    const elapsed = performance.now() - this.#startedAt;
-    const usage = result?.replayed ? undefined : result?.response.usage;
-    const fields = {
-      request: this.#turn.requestId,
-      user: this.#turn.caller.key.slice(0, 16),
-      outcome: failure?.code ?? (result?.replayed ? "replayed" : result?.response.status),
-      conversation: result?.conversation,
-      response: result?.response.id,
-      chain: result?.chain,
-      session: this.#session,
-      retries: this.#retries,
-      inputTokens: usage?.input_tokens,
-      outputTokens: usage?.output_tokens,
-      claimMs: rounded(this.#milliseconds.claim),
-      agentMs: rounded(this.#milliseconds.agent),
-      commitMs: rounded(this.#milliseconds.commit),
-      totalMs: rounded(elapsed),
-      ...(failure && errorFields(failure)),
-    } satisfies LogFields;
-
+    const fields = this.#fields(result, failure);
     const level = !failure ? "info" : failure.status >= 500 ? "error" : "warn";
     this.#gateway.log(level, "turn", fields);
     if (failure) failure.logged = true;
     if (turnChannel.hasSubscribers) turnChannel.publish(fields);
 
     const { turns, duration, wait, restarts, tokens } = this.#gateway.instruments;
-    const labels = { outcome: fields.outcome, session: fields.session };
-    turns.add(1, labels);
-    duration.record(elapsed / 1000, labels);
-    if (this.#waited) wait.record((this.#milliseconds.claim ?? 0) / 1000);
-    if (result?.chain === "restarted" && !result.replayed) restarts.add(1);
-    if (usage) {
-      tokens.record(usage.input_tokens ?? 0, { ...this.#operation, "gen_ai.token.type": "input" });
-      tokens.record(usage.output_tokens ?? 0, {
-        ...this.#operation,
-        "gen_ai.token.type": "output",
-      });
-    }
+    const { outcome, totalMs = 0, claimMs = 0, inputTokens, outputTokens } = fields;
+    turns.add(1, { outcome });
+    duration.record(totalMs / 1000, { outcome });
+    if (this.#waited) wait.record(claimMs / 1000);
+    if (result?.chain === "restarted" && !result.replayed && !failure) restarts.add(1);
+    if (inputTokens) tokens.add(inputTokens, { type: "input" });
+    if (outputTokens) tokens.add(outputTokens, { type: "output" });
 
     if (this.#context) {
       this.#span.setAttributes({
-        ...this.#operation,
         "gen_ai.conversation.id": fields.conversation,
-        "gen_ai.response.id": fields.response,
-        "gen_ai.usage.input_tokens": fields.inputTokens,
-        "gen_ai.usage.output_tokens": fields.outputTokens,
+        "switchboard.request": fields.request,
+        "switchboard.outcome": outcome,
         "switchboard.session": fields.session,
         "switchboard.chain": fields.chain,
-        "error.type": failure?.code,
+        "switchboard.retries": fields.retries,
       });
-      if (failure) this.#span.setStatus({ code: SpanStatusCode.ERROR });
+      markFailed(this.#span, failure);
     }
     this.#span.end();
   }
 
-  #startPhase(phase: Phase, parent: Context): Span {
-    const kind = phase === "agent" ? SpanKind.CLIENT : SpanKind.INTERNAL;
-    const span = this.#gateway.instruments.tracer.startSpan(phase, { kind }, parent);
-    this.#phaseContext = trace.setSpan(parent, span);
-    return span;
+  #fields(result: TurnResult | undefined, failure: GatewayError | undefined) {
+    const { conversation, outcome } = this.#call ?? {};
+    const usage = outcome?.response?.usage;
+    return {
+      request: this.#turn.requestId,
+      trace: this.#context && this.#span.spanContext().traceId,
+      user: this.#turn.caller.key.slice(0, 16),
+      outcome: failure?.code ?? (result?.replayed ? "replayed" : result?.response.status),
+      conversation: result?.conversation ?? conversation,
+      response: (result ?? outcome)?.response?.id,
+      chain: (result ?? outcome)?.chain,
+      session: outcome?.session,
+      retries: this.#retries,
+      inputTokens: usage?.input_tokens,
+      outputTokens: usage?.output_tokens,
+      claimMs: rounded(this.#milliseconds.claim),
+      agentMs: rounded(this.#milliseconds.agent),
+      commitMs: rounded(this.#milliseconds.commit),
+      totalMs: rounded(performance.now() - this.#startedAt),
+      ...(failure && errorFields(failure)),
+    } satisfies LogFields;
   }
+
+  #startChild(name: string, options?: SpanOptions): Span | undefined {
+    const { tracer } = this.#gateway.instruments;
+    return this.#context && tracer.startSpan(name, options, this.#context);
+  }
+}
+
+/** Only the code is recorded, since a message may quote the caller or the agent. */
+function markFailed(span: Span | undefined, failure: GatewayError | undefined): void {
+  if (!failure) return;
+  span?.setAttribute("error.type", failure.code).setStatus({ code: SpanStatusCode.ERROR });
 }
 
 function rounded(milliseconds: number | undefined): number | undefined {

@@ -18,12 +18,15 @@ const node: BuildOptions = {
   logLevel: "warning",
 };
 
-/** All that Azure gets. The worker supplies `@azure/functions-core` at run time. */
+/**
+ * All that Azure gets. The worker supplies `@azure/functions-core` at run time. Split, so that a
+ * start does not parse the telemetry SDK unless it is wanted.
+ */
 async function buildApp(): Promise<void> {
   const manifest = { name: "switchboard-app", private: true, type: "module", main: "index.js" };
   await emit(
     "dist/app",
-    { entryPoints: ["functions/index.ts"], external: ["@azure/functions-core"] },
+    { entryPoints: ["functions/index.ts"], external: ["@azure/functions-core"], splitting: true },
     {
       "host.json": await readFile("host.json"),
       "package.json": `${JSON.stringify(manifest, null, 2)}\n`,

@@ -27,7 +27,7 @@ export function runTurn(gateway: Gateway, turn: Turn, listener?: Listener): Prom
     const outcome: Outcome = { chain: claim.head ? "continued" : "new", responseIds: [] };
     try {
       const call = { gateway, turn, claim, listener, trace, retryUntil, signal, outcome };
-      await trace.phase("agent", () => callAgent(call));
+      await trace.agent(claim.conversation, outcome, () => callAgent(call));
       if (!isLeftRunning(outcome))
         await trace.phase("commit", () => commit(gateway, claim, outcome));
     } finally {
