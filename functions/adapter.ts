@@ -36,17 +36,38 @@ function answer(route: Route, id: string): Promise<HttpResponseInit> | HttpRespo
   // The caller hung up before the function started, and nobody will read this.
   if (!raw) return { status: 499 };
   return new Promise((resolve) => {
-    let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
+    let stream: ReturnType<typeof streamTo> | undefined;
     const openStream: Exchange["openStream"] = (headers) => {
-      const body = new ReadableStream<Uint8Array>({
-        start: (controller) => void (stream = controller),
-      });
-      resolve({ headers, body });
-      return (text) => stream?.enqueue(Buffer.from(text));
+      stream = streamTo(raw.response);
+      resolve({ headers, body: stream.body });
+      return stream.write;
     };
-    // A stream is always closed, never errored: the library leaves an errored one hanging.
     void dispatch(gateway, route, { id, ...raw, openStream }).then((reply) =>
       reply && !stream ? resolve(reply) : stream?.close(),
     );
   });
+}
+
+/**
+ * A body for the library, which sets the headers, then reads it, and ends the response when it
+ * closes. From that first read on, text goes straight to the response, sparing each event a trip
+ * through a web stream. It is never errored: the library would leave the response hanging.
+ */
+function streamTo(response: ServerResponse) {
+  let early: string | undefined = "";
+  let isClosed = false;
+  let controller: ReadableStreamDefaultController | undefined;
+  const write = (text: string) =>
+    void (early === undefined ? response.write(text) : (early += text));
+  const pull = (reading: ReadableStreamDefaultController) => {
+    controller = reading;
+    response.write(early ?? "");
+    early = undefined;
+    if (isClosed) reading.close();
+  };
+  const close = () => {
+    isClosed = true;
+    controller?.close();
+  };
+  return { body: new ReadableStream({ pull }, { highWaterMark: 0 }), write, close };
 }

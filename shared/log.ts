@@ -4,9 +4,23 @@ import type { GatewayError } from "./errors.ts";
 export type LogFields = Record<string, string | number | boolean | undefined>;
 export type Log = (level: "info" | "warn" | "error", event: string, fields: LogFields) => void;
 
-/** One JSON line an event. The Functions worker forwards the console to the host's log. */
+const HOLD_MILLISECONDS = 50;
+const held: string[] = [];
+
+function flush(): void {
+  if (held.length > 0) console.info(held.splice(0).join("\n"));
+}
+
+process.once("exit", flush);
+
+/**
+ * One JSON line an event, on the console, which the Functions host reads line by line. Routine lines
+ * are held for a moment and written together, because a write for each is a twentieth of a turn's CPU.
+ */
 export const consoleLog: Log = (level, event, fields) => {
-  console[level](JSON.stringify({ event, ...fields }));
+  const line = JSON.stringify({ event, ...fields });
+  if (level !== "info") console[level](line);
+  else if (held.push(line) === 1) setTimeout(flush, HOLD_MILLISECONDS).unref();
 };
 
 /** What may be logged of an error. */

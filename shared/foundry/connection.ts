@@ -1,41 +1,29 @@
-import { OpenAI, type APIPromise } from "openai";
+import type { APIPromise } from "openai";
 import type { Credentials } from "../credential.ts";
 import { hasCode } from "../errors.ts";
 import type { Settings } from "../settings.ts";
+import { Client } from "./client.ts";
 import { translateFailure } from "./failures.ts";
 import { malformed } from "./responses.ts";
 import { TokenCache } from "./token.ts";
-import { createTransport, type Reply } from "./transport.ts";
+import type { Reply } from "./reply.ts";
 
 export type FoundrySettings = Pick<Settings, "FOUNDRY_PROJECT_ENDPOINT" | "FOUNDRY_AGENT_NAME">;
 
 /** Makes one request with the client, sending the `authorization` header given. */
-export type Request = (client: OpenAI, authorization: string) => APIPromise<unknown>;
+export type Request = (client: Client, authorization: string) => APIPromise<unknown>;
 
 /** An authenticated openai client for one hosted agent. Its failures are the gateway's errors. */
 export class Connection {
   /** The agent's own URL. Its endpoint, sessions and protocols are below it. */
   readonly agentUrl: string;
-  readonly #transport = createTransport();
   readonly #tokens: TokenCache;
-  readonly #client: OpenAI;
+  readonly #client: Client;
 
   constructor(settings: FoundrySettings, credentials: Credentials) {
     this.agentUrl = `${settings.FOUNDRY_PROJECT_ENDPOINT}/agents/${settings.FOUNDRY_AGENT_NAME}`;
     this.#tokens = new TokenCache(credentials(this.agentUrl));
-    this.#client = new OpenAI({
-      baseURL: `${this.agentUrl}/endpoint/protocols/openai`,
-      defaultQuery: { "api-version": "v1" },
-      fetch: this.#transport.fetch,
-      // The client would send a turn again after a 500, when the agent may already have acted.
-      maxRetries: 0,
-      // Every request carries the token. The rest keeps OPENAI_* variables from taking effect.
-      apiKey: "unused",
-      adminAPIKey: null,
-      organization: null,
-      project: null,
-      logLevel: "off",
-    });
+    this.#client = new Client(`${this.agentUrl}/endpoint/protocols/openai`);
   }
 
   /** Resolves once the reply's headers are in. A refused token is replaced, once. */
@@ -65,6 +53,6 @@ export class Connection {
   }
 
   close(): Promise<void> {
-    return this.#transport.close();
+    return this.#client.close();
   }
 }

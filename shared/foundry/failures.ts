@@ -2,7 +2,7 @@ import { APIError, APIUserAbortError } from "openai";
 import { SECOND } from "../clock.ts";
 import { GatewayError, hasCode, notFound, type ErrorDetails } from "../errors.ts";
 import type { AgentResponse } from "./responses.ts";
-import { TransportError } from "./transport.ts";
+import { TransportError } from "./reply.ts";
 
 export const DELEGATION_ACTION =
   "Microsoft.CognitiveServices/accounts/AIServices/agents/endpoints/UserIdentityImpersonation/action";

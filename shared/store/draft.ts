@@ -1,4 +1,4 @@
-import { formatRoot, isEmpty, ROOT_KEY } from "./root.ts";
+import { formatRoot, isEmpty, jsonOfEntry, ROOT_KEY } from "./root.ts";
 import type { Entry, Key, Layout, Root } from "./root.ts";
 import type { Row } from "./rows.ts";
 import type { Table, Write } from "./table.ts";
@@ -59,7 +59,9 @@ export class Draft<Record> {
   /** Whether one more transaction could take the write past a batch's 100 rows or 4 MiB. */
   get full(): boolean {
     if (this.#entries.size + this.#removed.size > 40) return true;
-    return JSON.stringify([...this.#entries.values()]).length > 100_000;
+    let length = 0;
+    for (const entry of this.#entries.values()) length += jsonOfEntry(entry).length;
+    return length > 100_000;
   }
 
   /** Whether a key that was guessed absent has been deleted again, so that no write would test it. */
@@ -137,8 +139,9 @@ export class Draft<Record> {
 
     const create: Row[] = [];
     const replace: Row[] = [];
-    const giveRow = (key: string, { value, hasRow }: Entry) => {
-      const row = { key, json: JSON.stringify(value), columns: { tag: this.#layout.tagOf(value) } };
+    const giveRow = (key: string, entry: Entry) => {
+      const { value, hasRow } = entry;
+      const row = { key, json: jsonOfEntry(entry), columns: { tag: this.#layout.tagOf(value) } };
       (this.#mustBeNew.has(key) ? create : replace).push(row);
       if (!hasRow) rowCount++;
       rows.set(key, value);
@@ -153,7 +156,7 @@ export class Draft<Record> {
         entries.delete(key);
       } else if (this.#mustBeNew.has(key)) {
         giveRow(key, entry);
-        entries.set(key, { value: entry.value, hasRow: true });
+        entries.set(key, { ...entry, hasRow: true });
       }
     }
     if (create.length + replace.length > 0) json = format();
@@ -175,9 +178,9 @@ export class Draft<Record> {
     const leaving: string[] = [];
     let hot = 0;
     let length = 0;
-    for (const [age, [key, { value }]] of [...this.#entries].reverse().entries()) {
+    for (const [age, [key, entry]] of [...this.#entries].reverse().entries()) {
       const wanted = (this.#layout.isHot(key) && hot++ < KEPT.hot) || age < KEPT.newest;
-      const size = wanted ? JSON.stringify(value).length : Infinity;
+      const size = wanted ? jsonOfEntry(entry).length : Infinity;
       if (length + size > KEPT.length) leaving.push(key);
       else length += size;
     }

@@ -24,7 +24,7 @@ interface Remembered<Record> extends Snapshot<Record> {
 }
 
 /** Roughly the bytes of snapshots that an instance remembers, and what each part of one weighs. */
-const MEMORY = { total: 32 * 2 ** 20, snapshot: 1500, perCharacter: 2, row: 600 };
+const MEMORY = { total: 32 * 2 ** 20, snapshot: 1500, perCharacter: 3, row: 600 };
 const REMEMBERED_ROWS = 2000;
 const REMEMBERED_WRITERS = 8;
 

@@ -19,6 +19,7 @@ export interface Root<Record> {
 export interface Entry {
   value: unknown;
   hasRow: boolean;
+  json?: string;
 }
 
 /** An entry's key, which carries the type of its value. */
@@ -51,9 +52,16 @@ interface RootJson<Record> extends Omit<Root<Record>, "entries"> {
 }
 
 export function formatRoot<Record>({ record, entries, rowCount, writes }: Root<Record>): string {
-  const list: RootJson<Record>["entries"] = [];
-  for (const [key, { value, hasRow }] of entries) list.push([key, value, hasRow ? 1 : 0]);
-  return JSON.stringify({ record, entries: list, rowCount, writes });
+  let list = "";
+  for (const [key, entry] of entries) {
+    list += `${list && ","}[${JSON.stringify(key)},${jsonOfEntry(entry)},${entry.hasRow ? 1 : 0}]`;
+  }
+  return `${JSON.stringify({ record, rowCount, writes }).slice(0, -1)},"entries":[${list}]}`;
+}
+
+/** Most entries go through many writes of the root unchanged, so each is serialized once. */
+export function jsonOfEntry(entry: Entry): string {
+  return (entry.json ??= JSON.stringify(entry.value));
 }
 
 export function parseRoot<Record>(json: string): Root<Record> {
