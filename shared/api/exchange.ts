@@ -43,7 +43,12 @@ export function json(value: unknown, headers: Record<string, string> = {}, statu
 }
 
 /** A page in the shape that OpenAI's clients follow. */
-export function list({ data, has_more }: { data: { id?: string }[]; has_more: boolean }): Reply {
+export function list(page: {
+  data: { id?: string }[];
+  has_more: boolean;
+  gap_after?: string;
+}): Reply {
+  const { data, has_more, gap_after } = page;
   const [first_id, last_id] = [data[0]?.id ?? null, data.at(-1)?.id ?? null];
-  return json({ object: "list", data, first_id, last_id, has_more });
+  return json({ object: "list", data, first_id, last_id, has_more, gap_after });
 }

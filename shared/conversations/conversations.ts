@@ -1,13 +1,12 @@
 import type { Owner } from "../callers/caller.ts";
 import { addCleanup, runCleanup } from "../erasure/cleanup.ts";
 import { notFound } from "../errors.ts";
-import type { ItemPage } from "../foundry/responses.ts";
 import { onceVisible } from "../foundry/visibility.ts";
 import type { Gateway } from "../gateway.ts";
 import { activeUser } from "../store/user-changes.ts";
 import { keys, type Listing } from "../store/user-records.ts";
 import { settleBackground } from "../turns/background.ts";
-import { listChain, type ChainQuery } from "./items.ts";
+import { listChain, type ChainPage, type ChainQuery } from "./items.ts";
 import {
   closeConversation,
   conversationId,
@@ -76,7 +75,7 @@ export async function listItems(
   owner: Owner,
   id: string,
   query: ChainQuery,
-): Promise<ItemPage> {
+): Promise<ChainPage> {
   const { store, clock, foundry } = gateway;
   const find = async () => ownedConversation(await store.users.view(owner.key), id);
   const owned = await find();

@@ -36,14 +36,7 @@ export async function seedFrom(
 
 /** Newest first. */
 async function latestItems(gateway: Gateway, identity: string, headId: string): Promise<Item[]> {
-  const { foundry } = gateway;
-  const head = await foundry.retrieve(identity, headId);
+  const head = await gateway.foundry.retrieve(identity, headId);
   const { data } = await listChain(gateway, identity, head, { order: "desc", limit: 30 });
-  const parentId = head.previous_response_id;
-  const parent =
-    parentId && (await foundry.retrieve(identity, parentId).catch(ignoring("not_found")));
-  const lastBefore = parent ? parent.output.at(-1) : undefined;
-  if (!parent || !lastBefore || data.some((item) => item.id === lastBefore.id)) return data;
-  // Microsoft's Python SDK lists only a chain's oldest 100 items, which are not what is wanted here.
-  return [...parent.output, ...head.output].reverse();
+  return data;
 }

@@ -96,7 +96,8 @@ export async function serveResponse(platform: Platform, passage: Passage): Promi
 
   if (call.operation === "get") return Response.json(response);
   if (call.operation === "input_items") {
-    return Response.json(pageOf(store.inputItems(owner, id), call.query, (item) => item.id));
+    const items = store.inputItems(owner, id).slice(0, switches.listableItems);
+    return Response.json(pageOf(items, call.query, (item) => item.id));
   }
   if (isRunning(response) && platform.running.has(id)) {
     throw invalidRequest("Cannot delete an in-flight response.", "response_id");

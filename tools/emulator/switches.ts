@@ -55,6 +55,8 @@ export interface Switches {
   relaysDisconnect: boolean;
   /** Whether reads and deletes wake the session and go to its container, or only to storage. */
   relaysReads: boolean;
+  /** How many of a chain's oldest items can be listed. Microsoft's Python SDK stops at 100. */
+  listableItems: number;
 }
 
 export const DEFAULT_SWITCHES: Readonly<Switches> = {
@@ -89,6 +91,7 @@ export const DEFAULT_SWITCHES: Readonly<Switches> = {
   infersSession: false,
   relaysDisconnect: true,
   relaysReads: false,
+  listableItems: Infinity,
 };
 
 export const DAY_MS = 86_400_000;
