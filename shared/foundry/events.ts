@@ -8,6 +8,8 @@ export interface EventFields {
   sequence_number?: number;
   output_index?: number;
   content_index?: number;
+  summary_index?: number;
+  annotation_index?: number;
   delta?: unknown;
   response?: unknown;
   [field: string]: unknown;
