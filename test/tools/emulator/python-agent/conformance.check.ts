@@ -1,45 +1,10 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
-import { networkInterfaces, tmpdir } from "node:os";
-import { join } from "node:path";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { textOf } from "../../../../agent/protocol/items.ts";
 import type { Handler } from "../../../../agent/protocol/turn.ts";
 import { startEmulator, type Emulator } from "../../../../tools/emulator/emulator.ts";
 import { callerOf, SESSION } from "../caller.ts";
-
-// The network namespace is this run's own, so the protocol's port is free.
-const AGENT_URL = "http://127.0.0.1:8088";
-
-async function startPython() {
-  expect(Object.keys(networkInterfaces()), "Run .ci/checks/python-agent").toEqual(["lo"]);
-  const emulator = await startEmulator({ agentUrl: AGENT_URL });
-  const home = await mkdtemp(join(tmpdir(), "python-agent-"));
-  const agent = spawn(process.env.AGENT_PYTHON!, [join(import.meta.dirname, "agent.py")], {
-    stdio: ["ignore", "ignore", "pipe"],
-    env: {
-      HOME: home,
-      OTEL_SDK_DISABLED: "true",
-      FOUNDRY_HOSTING_ENVIRONMENT: "emulator",
-      FOUNDRY_PROJECT_ENDPOINT: emulator.projectEndpoint,
-    },
-  });
-  let log = "";
-  agent.stderr.on("data", (data: Buffer) => (log += data.toString()));
-  const exited = once(agent, "exit");
-  await Promise.race([
-    vi.waitFor(() => fetch(`${AGENT_URL}/readiness`), { timeout: 100_000, interval: 200 }),
-    exited.then(() => Promise.reject(new Error(log))),
-  ]);
-  async function stop() {
-    agent.kill();
-    await exited;
-    await emulator.close();
-    await rm(home, { recursive: true });
-  }
-  return { emulator, stop };
-}
+import { startPython } from "./start.ts";
 
 /** What agent.py does, on our side of the protocol. */
 const sameHandler: Handler = async function* ({ history, input, signal }) {
