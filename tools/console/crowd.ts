@@ -36,13 +36,11 @@ export class Crowd {
     failed: 0,
     erased: 0,
     sessions: {},
-    seconds: 0,
   };
   /** Resolves when the last customer has left. It never rejects. */
   readonly gone: Promise<void>;
   readonly #gateway: GatewayAccess;
   readonly #onChange: () => void;
-  readonly #startedAt = performance.now();
   #isStopped = false;
 
   constructor(gateway: GatewayAccess, onChange: () => void) {
@@ -79,7 +77,6 @@ export class Crowd {
       (state.sessions[customer.session] ??= { served: 0, erased: 0 }).served++;
       state.served++;
     } else state.failed++;
-    state.seconds = (performance.now() - this.#startedAt) / 1000;
     this.#onChange();
   }
 

@@ -45,8 +45,6 @@ export interface CrowdState {
   erased: number;
   /** How many customers each session has served, and how many of those have been erased. */
   sessions: Record<string, { served: number; erased: number }>;
-  /** From the first turn to the latest answer. */
-  seconds: number;
   /** The first failure's message. */
   error?: string;
 }

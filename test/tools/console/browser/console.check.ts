@@ -54,6 +54,17 @@ test("a new user keeps two conversations apart, and is erased", async () => {
   await expect.poll(() => page.getByRole("article").count()).toBe(2);
 });
 
+test("a conversation begun in a terminal is there on coming back to the page", async () => {
+  const page = await visit(dev.url);
+  const chat = await addUser(page, "carol");
+  await chat.locator("[aria-busy=false]").waitFor();
+  const { body } = await clientOf(dev.url).turn({ user: "carol", conversation: "ticket-4711" });
+  await page.getByRole("radio").waitFor();
+  await page.evaluate("dispatchEvent(new Event('focus'))");
+  await expectText(chat).toContain('You said: "Hello"');
+  await expectText(chat).toContain(body.agent_session_id);
+});
+
 test("an id that cannot be added gets the reason", async () => {
   const customers = panel(await visit(dev.url), "Customers");
   await type(customers, "{{user}}");
@@ -129,7 +140,7 @@ test(
     const before = await pool.getByText("placed by hash").innerText();
     await button(crowd, "Send 500 customers").click();
     await expectText(pool).toMatch(/\d+ in flight/);
-    await crowd.getByText(/500 served in .* All erased/).waitFor({ timeout: 280_000 });
+    await crowd.getByText(/500 served. All erased/).waitFor({ timeout: 280_000 });
     await expectText(crowd).toMatch(/With Switchboard\s+4 sessions\s+One per user\s+500 sessions/);
     await expectText(pool).toContain(before);
   },

@@ -58,7 +58,7 @@ test("a crowd that may cost money waits for a yes", async () => {
   await button(crowd, "Stop").click();
   await stopped;
   hold.release();
-  await expectText(crowd).toMatch(/32 served in .* All erased/);
+  await expectText(crowd).toMatch(/32 served. All erased/);
 });
 
 test("with keys on, the page takes the admin key from its link or its prompt", async () => {

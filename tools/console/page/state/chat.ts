@@ -3,7 +3,7 @@ import type { TurnRecord } from "../../messages.ts";
 import * as api from "./conversations.ts";
 import { refreshPool } from "./pool.ts";
 import { CallError, messageOf } from "./requests.ts";
-import { forgetTurnsOf, noteSender, senderOf, type Sender } from "./turns.ts";
+import { forgetTurnsOf, latestSessionOf, noteSender, senderOf, type Sender } from "./turns.ts";
 
 /** What the browser keeps of a chat. Its messages come from the gateway. */
 export interface SavedChat extends Sender {
@@ -45,7 +45,7 @@ export class Chat {
       const history = shown && (await api.listMessages(this.user.id, shown.id));
       this.conversations.value = all;
       this.#show(shown?.id, history);
-      if (!shown) this.session.value = undefined;
+      this.session.value = shown && (latestSessionOf(shown.id) ?? this.session.value);
     });
   }
 
@@ -54,8 +54,15 @@ export class Chat {
     const { value: shown } = this.conversation;
     const turn = turns.find((turn) => shown && turn.conversation === shown && !senderOf(turn));
     if (turn?.outcome !== "completed" || this.#jobs.value > 1) return;
-    this.session.value = turn.session ?? this.session.value;
     void this.load();
+  }
+
+  /** Finds conversations that other clients have begun, and leaves the one that is shown alone. */
+  async findConversations(): Promise<void> {
+    const all = await api.listConversations(this.user.id).catch(() => []);
+    if (all.length === 0 || this.isBusy) return;
+    if (all.some(({ id }) => id === this.conversation.value)) this.conversations.value = all;
+    else await this.load();
   }
 
   startConversation(): Promise<void> {

@@ -24,6 +24,10 @@ export function senderOf(turn: TurnRecord): Sender | undefined {
   return senders.value.get(turn.request);
 }
 
+export function latestSessionOf(conversation: string): string | undefined {
+  return turns.value.find((turn) => turn.conversation === conversation)?.session;
+}
+
 export function noteSender(request: string, sender: Sender): void {
   senders.value = new Map([...senders.value, [request, sender] as const].slice(-KEPT_OF_EACH));
   pickedRequest.value = request;

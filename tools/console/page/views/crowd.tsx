@@ -82,9 +82,9 @@ function Comparison({ state }: { state: CrowdState | undefined }) {
 
 function Progress({ state }: { state: CrowdState | undefined }) {
   if (!state) return <p class="muted">Send the crowd to see how many sessions it takes.</p>;
-  const { phase, sent, served, failed, erased, seconds } = state;
+  const { phase, sent, served, failed, erased } = state;
   const failures = failed > 0 ? `, ${failed} failed` : "";
-  const summary = `${served} served in ${seconds.toFixed(1)} s${failures}.`;
+  const summary = `${served} served${failures}.`;
   const text = {
     arriving: `${served} of ${CROWD_SIZE} served${failures}`,
     leaving: `${summary} ${erased} of ${sent} erased`,
