@@ -115,14 +115,14 @@ export class Draft<Record> {
   }
 
   /** `undefined` deletes. With `mustBeNew`, the write fails if the key turns out to have a row. */
-  set(key: string, value: unknown, mustBeNew: boolean): void {
+  set(key: string, { value, json }: Omit<Entry, "hasRow">, mustBeNew: boolean): void {
     const hasRow = this.#entries.get(key)?.hasRow ?? this.#row(key) !== undefined;
     const hadRow = this.#removed.delete(key) || hasRow;
     this.#entriesChanged = true;
     // Deleting first moves a rewritten key to the end, among the newest.
     this.#entries.delete(key);
     if (mustBeNew) this.#mustBeNew.add(key);
-    if (value !== undefined) this.#entries.set(key, { value, hasRow: hadRow });
+    if (value !== undefined) this.#entries.set(key, { value, hasRow: hadRow, json });
     else if (hadRow) this.#removed.add(key);
   }
 

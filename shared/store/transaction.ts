@@ -1,5 +1,5 @@
 import type { Draft, Range } from "./draft.ts";
-import type { Key } from "./root.ts";
+import type { Entry, Key } from "./root.ts";
 import { LONGEST_VALUE } from "./rows.ts";
 
 /** A partition, to read. */
@@ -24,7 +24,7 @@ export class Transaction<Record> implements View<Record> {
   readonly #mayGuess: boolean;
   readonly #read = new Set<string>();
   readonly #guessed = new Set<string>();
-  readonly #changes = new Map<string, unknown>();
+  readonly #changes = new Map<string, Omit<Entry, "hasRow">>();
 
   constructor(draft: Draft<Record>, mayGuess: boolean) {
     this.#draft = draft;
@@ -34,8 +34,8 @@ export class Transaction<Record> implements View<Record> {
 
   async get<Value>(key: Key<Value>): Promise<Value | undefined> {
     this.#read.add(key);
-    const value = this.#changes.has(key) ? this.#changes.get(key) : await this.#draft.get(key);
-    return value as Value | undefined;
+    const changed = this.#changes.get(key);
+    return (changed ? changed.value : await this.#draft.get(key)) as Value | undefined;
   }
 
   /**
@@ -67,11 +67,10 @@ export class Transaction<Record> implements View<Record> {
   put<Value>(key: Key<Value>, value: NoInfer<Value>): void {
     // Only a read tells whether the key has a row, and a later delete depends on knowing.
     if (!this.#read.has(key)) throw new Error("A key must be read before it is changed.");
+    const json = value === undefined ? "" : JSON.stringify(value);
     // Found only in the write, it would fail every transaction that shares that.
-    if (value !== undefined && JSON.stringify(value).length > LONGEST_VALUE) {
-      throw new RangeError("A value is too large for one row.");
-    }
-    this.#changes.set(key, value);
+    if (json.length > LONGEST_VALUE) throw new RangeError("A value is too large for one row.");
+    this.#changes.set(key, { value, json });
     if (this.#changes.size > MOST_CHANGES) throw new RangeError("Too many changes at once.");
   }
 
@@ -82,12 +81,13 @@ export class Transaction<Record> implements View<Record> {
 
   /** Whether the work relied on a guess that no write would put to the test. */
   leavesGuessUnchecked(failed: boolean): boolean {
-    for (const key of this.#guessed) if (failed || !this.#changes.get(key)) return true;
+    for (const key of this.#guessed)
+      if (failed || this.#changes.get(key)?.value === undefined) return true;
     return false;
   }
 
   apply(): void {
     this.#draft.record = this.record;
-    for (const [key, value] of this.#changes) this.#draft.set(key, value, this.#guessed.has(key));
+    for (const [key, change] of this.#changes) this.#draft.set(key, change, this.#guessed.has(key));
   }
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { SECOND } from "../clock.ts";
 import { GatewayError } from "../errors.ts";
 import type { Gateway } from "../gateway.ts";
@@ -20,8 +19,6 @@ export interface KeptLease {
 export function keepLease(gateway: Gateway, claim: Claim, deadline: number): KeptLease {
   const { clock } = gateway;
   const controller = new AbortController();
-  // Each try at the agent leaves a listener, and Node would warn of a leak at the eleventh.
-  setMaxListeners(0, controller.signal);
   let until = claim.until;
   let renewAt = until - LEASE + RENEW_EVERY;
   let stopped = false;
