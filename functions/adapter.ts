@@ -57,8 +57,10 @@ function streamTo(response: ServerResponse) {
   let early: string | undefined = "";
   let isClosed = false;
   let controller: ReadableStreamDefaultController | undefined;
-  const write = (text: string) =>
-    void (early === undefined ? response.write(text) : (early += text));
+  const write = (text: string) => {
+    if (early === undefined) response.write(text);
+    else early += text;
+  };
   const pull = (reading: ReadableStreamDefaultController) => {
     controller = reading;
     response.write(early ?? "");
