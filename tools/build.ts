@@ -11,9 +11,10 @@ const node: BuildOptions = {
   platform: "node",
   format: "esm",
   target: "node20.19",
-  // Bundled CommonJS dependencies call `require`, which an ES module lacks.
+  // Bundled CommonJS dependencies call `require`, which an ES module lacks. A chunk may have a
+  // `process` of its own, which esbuild does not rename for the banner's sake.
   banner: {
-    js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+    js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);',
   },
   logLevel: "warning",
 };
