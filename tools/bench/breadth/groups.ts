@@ -1,3 +1,4 @@
+import { channels } from "./channels.ts";
 import { commands } from "./commands.ts";
 import { inputs } from "./inputs.ts";
 import type { Group } from "./operation.ts";
@@ -11,5 +12,6 @@ export const GROUPS: Record<string, { group: Group; size: string }> = {
   inputs: { group: inputs, size: "Size" },
   strategies: { group: strategies, size: "Users placed" },
   sweep: { group: sweep, size: "Users stored" },
-  commands: { group: commands, size: "Size" },
+  channels: { group: channels, size: "Size" },
+  commands: { group: commands, size: "Users" },
 };

@@ -6,6 +6,8 @@ const servers: { listen: (this: Server, port: number, host: string, ready: () =>
 const { listen } = servers;
 
 servers.listen = function (port, _host, ready) {
+  // As long as the local host keeps them, so that Portkey does not pay to reconnect between rounds.
+  Object.assign(this, { keepAliveTimeout: 130_000 });
   this.once("listening", () => {
     console.log(`Listening at http://127.0.0.1:${(this.address() as AddressInfo).port}`);
   });

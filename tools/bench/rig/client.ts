@@ -27,14 +27,19 @@ export interface Turn extends Pick<CallOptions, "headers" | "onFirstDelta"> {
   shape?: Partial<Shape>;
 }
 
-const dispatcher = new Agent();
+/** Connections last from round to round. */
+const dispatcher = new Agent({ keepAliveTimeout: 120_000 });
 
 /** Sends one request and reads all of its reply. */
 export async function call(url: string, options: CallOptions = {}) {
   const { body, method = body ? "POST" : "GET", status = 200 } = options;
   const headers = { ...(body && { "content-type": "application/json" }), ...options.headers };
   const start = performance.now();
-  const reply = await request(url, { method, headers, body, dispatcher });
+  const reply = await request(url, { method, headers, body, dispatcher }).catch(
+    (cause: unknown) => {
+      throw new Error(`${method} ${url} got no reply.`, { cause });
+    },
+  );
   const decoder = new StringDecoder();
   let { onFirstDelta } = options;
   let text = "";

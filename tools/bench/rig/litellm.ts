@@ -29,7 +29,13 @@ export async function startLiteLlm(rig: Rig, program: string): Promise<Contender
   free.close();
   const child = rig.start(
     resolve(program),
-    ["--config", configuration, "--host", "127.0.0.1", "--port", String(free.number)],
+    [
+      "--config",
+      configuration,
+      "--keepalive_timeout=130",
+      "--host=127.0.0.1",
+      `--port=${free.number}`,
+    ],
     { ...OFFLINE, LITELLM_MODE: "PRODUCTION", LITELLM_LOG: "ERROR", LITELLM_MASTER_KEY: key },
   );
   const idleUrl = `${free.url}/health/liveliness`;

@@ -66,6 +66,7 @@ export async function startRig(defer: Shutdown["defer"]) {
 
   return {
     directory,
+    defer,
     agent: { baseUrl: `${agentUrl}/v1`, origin: agentUrl },
     tablesOrigin: new URL(/TableEndpoint=([^;]+)/.exec(azurite.connectionString)?.[1] ?? "").origin,
     releaseStreams: () => call(`${agentUrl}/release`),

@@ -32,20 +32,20 @@ async function memoryPerStream(
   count: number,
   release: () => Promise<unknown>,
 ) {
-  async function whileOpen(streams: number) {
+  /** Resolves to the way to end them. */
+  async function open(streams: number) {
     const ends: Promise<unknown>[] = [];
     await drive(streams, async () => {
       ends.push((await holdStream(server, { user: randomUUID(), conversation: "ticket" })).ended);
     });
-    const memory = await server.ask("memory");
-    await release();
-    await Promise.all(ends);
-    return memory;
+    return () => Promise.all([release(), ...ends]);
   }
   // Compiled code and the young generation grow once, and are no stream's.
-  for (let batch = 0; batch < count / 100; batch++) await whileOpen(25);
+  await drive(count / 100, async () => (await open(25))(), 1);
   const before = await server.ask("memory");
-  const during = await whileOpen(count);
+  const end = await open(count);
+  const during = await server.ask("memory");
+  await end();
   const each = (kind: keyof typeof before) => (during[kind] - before[kind]) / count / 1000;
   return { live: each("live"), resident: each("resident") };
 }
