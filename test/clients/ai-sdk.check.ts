@@ -66,6 +66,8 @@ describe.each([
     const options = { model: connect(), ...withTools, providerOptions: { openai } };
     const { text } = await ask({ ...options, prompt: "Track order 77" });
     expect(text).toContain("track_order returned: 77 is in Leeds");
+    // In a conversation the SDK repeats the message with the result, as docs/clients.md warns.
+    expect(text).toContain("conversation" in openai ? "(Turn 2." : "(Turn 1.");
   });
 
   test("throws a typed error with the gateway's code", async () => {
