@@ -5,7 +5,7 @@ import { PLATFORMS } from "./platforms/index.ts";
 
 type NamesOf<Each> = Each extends { settings: infer Fields } ? keyof Fields : never;
 type Name = NamesOf<(typeof PLATFORMS)[number]>;
-type Values = Readonly<Record<string, unknown>>;
+type Values = Readonly<Record<string, string | number | boolean | undefined>>;
 
 const platforms: readonly Platform[] = PLATFORMS;
 
@@ -21,11 +21,17 @@ export const CHANNEL_FIELDS = {
   AzureWebJobsStorage__queueServiceUri: z.optional(endpoint),
 };
 
+/** The platforms that have any setting. */
+export function platformsIn(values: Values): Platform[] {
+  const isSet = (name: string) => String(values[name] ?? "").trim();
+  return platforms.filter(({ settings }) => Object.keys(settings).some(isSet));
+}
+
 export function* channelConflicts(
   environment: Readonly<Record<string, string | undefined>>,
 ): Generator<string> {
   const isSet = (name: string) => Boolean(environment[name]?.trim());
-  const on = platforms.filter(({ settings }) => Object.keys(settings).some(isSet));
+  const on = platformsIn(environment);
   for (const { name: channel, settings } of on) {
     for (const [name, field] of Object.entries(settings)) {
       if (isSet(name) || field.safeParse(undefined).success) continue;
@@ -48,8 +54,7 @@ export interface Channel extends Converter {
 /** The channels that are on, by name. Settings that have been parsed hold all of one's or none. */
 export function connectChannels(values: Values): ReadonlyMap<string, Channel> {
   const channels = new Map<string, Channel>();
-  for (const platform of platforms) {
-    if (!Object.keys(platform.settings).some((name) => values[name])) continue;
+  for (const platform of platformsIn(values)) {
     const { name } = platform;
     channels.set(name, { ...platform.connect(values as Record<string, string>), name });
   }

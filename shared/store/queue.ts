@@ -34,9 +34,15 @@ export class Queue {
     this.#credentials = credentials;
   }
 
+  /** Does ahead of time what would slow the first `send`. */
+  async prepare(): Promise<void> {
+    const client = await this.#connected();
+    await client.createIfNotExists({ abortSignal: AbortSignal.timeout(TIMEOUT) });
+  }
+
   /** The job comes back no sooner than `delay` milliseconds from now. Makes the queue on first use. */
   async send(job: Job, delay = 0): Promise<void> {
-    const client = await (this.#client ??= connect(this.#settings, this.#credentials));
+    const client = await this.#connected();
     const abortSignal = AbortSignal.timeout(TIMEOUT);
     // The host expects base64, and the service whole seconds.
     const text = Buffer.from(JSON.stringify(job)).toString("base64");
@@ -60,6 +66,10 @@ export class Queue {
         },
       );
     }
+  }
+
+  #connected(): Promise<QueueClient> {
+    return (this.#client ??= connect(this.#settings, this.#credentials));
   }
 }
 

@@ -7,7 +7,7 @@ import { definePlatform, type Address, type ChannelEvent } from "../platform.ts"
 import { hmac, matches } from "../signature.ts";
 import { split } from "../split.ts";
 
-/** Of Markdown. Intercom publishes no limit, so this is a length that a messenger can show. */
+/** Of Markdown. It is the gateway's own choice: a length that a messenger can show. */
 const LIMIT = 10_000;
 
 /** Whether a body is HTML depends on the app's API version, which a webhook does not state. */

@@ -63,7 +63,8 @@ export const webhook = definePlatform({
         }
       },
       parse(payload, headers) {
-        const type = read(z.object({ type: words }), payload).type?.toLowerCase() ?? "message";
+        const named = read(z.object({ type: words }), payload).type;
+        const type = named?.trim().toLowerCase() || "message";
         if (type === "message") return fromMessage(payload, String(headers["webhook-id"]));
         if (type === "taken" || type === "released") {
           return [{ kind: type, address: addressOf(read(conversation, payload)) }];

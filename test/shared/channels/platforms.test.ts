@@ -138,7 +138,7 @@ test("after a hand-off the generic webhook is silent until the conversation is r
   await desk.say("I need a human");
   await desk.settle();
   expect(await desk.say("Hello?")).toBe("ignored");
-  await desk.deliver({ type: "released", account: 1, user: 42, conversation: 7 });
+  await desk.deliver({ type: " Released ", account: 1, user: 42, conversation: 7 });
   expect(await desk.say("Hello again")).toBe("queued");
   await desk.settle();
   expect(desk.replies()[1]).toContain("Turn 2");
