@@ -17,7 +17,8 @@ const ENDINGS = {
 
 export default defineCommand({
   details: `Without --url it calls Foundry, as you, with FOUNDRY_PROJECT_ENDPOINT and FOUNDRY_AGENT_NAME.
-With --url it calls a gateway, with the function key in SWITCHBOARD_KEY.
+With --url it calls a gateway, with the function key in SWITCHBOARD_KEY and, if Entra is in front,
+a token in SWITCHBOARD_TOKEN.
 It runs real turns, and deletes what it made. Users given with --users are never erased.
 
 Exit status: 0 verified, 1 a leak, 2 a wrong command or setting, 3 could not verify.`,
@@ -46,8 +47,9 @@ Exit status: 0 verified, 1 a leak, 2 a wrong command or setting, 3 could not ver
     const url = flags.url === undefined ? undefined : parseGatewayUrl(flags.url);
     const isStack = url && stack?.url && isLoopback(url) && portOf(url) === portOf(stack.url);
     const key = environment.SWITCHBOARD_KEY?.trim() || (isStack ? stack.keys?.function : undefined);
+    const token = environment.SWITCHBOARD_TOKEN?.trim();
     const target = url
-      ? gatewayTarget({ url, key, tenant, group, timeout })
+      ? gatewayTarget({ url, key, token, tenant, group, timeout })
       : foundryTarget(foundrySettings(environment), { timeout });
 
     // The first Ctrl-C goes on to the clean-up. The second ends the process.

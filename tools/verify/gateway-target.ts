@@ -8,6 +8,8 @@ export interface GatewayOptions {
   url: string;
   /** A function key. */
   key?: string;
+  /** An Entra token, for an app with the platform's authentication in front. */
+  token?: string;
   /** Those of the real users. */
   tenant?: string;
   group?: string;
@@ -16,13 +18,13 @@ export interface GatewayOptions {
 }
 
 const CURES: Record<string, string> = {
-  401: "Set SWITCHBOARD_KEY to a function key",
+  401: "Set SWITCHBOARD_KEY to a function key and, with Entra in front, SWITCHBOARD_TOKEN to a token",
   missing_group: "Name the users' own group with --group, or their tenant with --tenant",
 };
 
 /** A gateway, through its public API. Made-up users are erased; real ones lose only new conversations. */
 export function gatewayTarget(options: GatewayOptions): Target {
-  const { url, key, timeout = DEFAULT_TIMEOUT } = options;
+  const { url, key, token, timeout = DEFAULT_TIMEOUT } = options;
   // Under POOL_STRATEGY=group this seats the made-up users together. A real user never gets it,
   // since one who has no session yet would be kept apart from their own group for good.
   const madeUpGroup = madeUpName();
@@ -36,6 +38,7 @@ export function gatewayTarget(options: GatewayOptions): Target {
     call: Pick<Request, "method" | "body" | "signal">,
   ): Promise<Answer> {
     const given = Object.entries({
+      authorization: token && `Bearer ${token}`,
       "x-functions-key": key,
       "x-user-id": person.id,
       "x-tenant-id": person.isReal ? options.tenant : undefined,

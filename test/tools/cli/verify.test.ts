@@ -1,4 +1,7 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { runCli } from "../../support/cli.ts";
 import { startStack, type Stack } from "../../support/stack.ts";
 
@@ -27,6 +30,20 @@ test("the two Foundry settings are enough, and a leak is status 1 with a JSON re
   stack.emulator.switches.fence = true;
   expect(status).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject({ target: "foundry", verdict: "fail" });
+});
+
+test("a token goes with the key, and neither follows a redirect", async () => {
+  const seen: unknown[] = [];
+  const front = createServer(({ url, headers }, response) => {
+    seen.push([url, headers.authorization, headers["x-functions-key"]]);
+    response.writeHead(307, { location: "/elsewhere" }).end();
+  });
+  await once(front.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => front.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(front.address() as AddressInfo).port}`;
+  const env = { SWITCHBOARD_KEY: "key", SWITCHBOARD_TOKEN: "token" };
+  expect((await runCli(["verify", "--url", url], { env })).status).toBe(3);
+  expect(seen).toEqual([["/api/v1/responses", "Bearer token", "key"]]);
 });
 
 test.each([

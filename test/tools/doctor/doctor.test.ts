@@ -103,3 +103,13 @@ test("a changed fingerprint fails until it is accepted, and both say what is giv
   await run({}, true);
   expect((await (await desk.addInstance()).turn({ conversation: "mine" })).chain).toBe("continued");
 });
+
+test("once another agent is accepted, a conversation restarts at its next turn", async () => {
+  const { desk, run } = await start();
+  await desk.turn({ conversation: "mine" });
+  const { FOUNDRY_PROJECT_ENDPOINT } = (await startGateway({}, { agentName: "sales" })).settings;
+  const change = { FOUNDRY_PROJECT_ENDPOINT, FOUNDRY_AGENT_NAME: "sales" };
+  expect((await run(change, true)).checks.fingerprint!.detail).toContain("each restarts");
+  const app = await desk.addInstance(change);
+  expect((await desk.hurry(app.turn({ conversation: "mine" }))).chain).toBe("restarted");
+});
