@@ -67,7 +67,12 @@ export function builtInContainer(
     },
   });
   return {
-    send: (path, request) => agent.fetch(new Request(`http://127.0.0.1${path}`, request)),
+    send(path, init) {
+      const request = new Request(`http://127.0.0.1${path}`, init);
+      // A request's signal follows the one given only while the request has not been collected.
+      init.signal.addEventListener("abort", () => request);
+      return agent.fetch(request);
+    },
     stop: () => agent.drain(0),
   };
 }
