@@ -35,7 +35,8 @@ Sections (default: all): ${Object.keys(SECTIONS).join(" ")}
 "breadth" stands for: ${Object.keys(GROUPS).join(" ")}
 
   --quick          Small counts: shows that it runs, and says little about speed
-  --full           More rounds, 100,000 users in scale and 200,000 turns in memory
+  --full           More rounds, 100,000 users in scale, 200,000 turns in memory, and a user with
+                   10,000 turns in routes
   --litellm PATH   Add LiteLLM's proxy to compare, given its \`litellm\` program
   --profile NAME   Write a CPU profile of the gateway under one workload:
                    ${[...PROFILES.keys()].join(" ")}`;

@@ -6,7 +6,8 @@ const TURNS_PER_CONVERSATION = 10;
 
 /** Every route, for a user with a long past. */
 export const routes: Group = async function* ({ size }, gateway, times) {
-  const turns = size(200, 1000) * times;
+  // Azurite scans a partition for each row that it touches, so 10,000 turns take minutes to store.
+  const turns = size(150, 300, 1000) * times;
   const conversations = turns / TURNS_PER_CONVERSATION;
   const user = `regular-${times}`;
   const headers = { "x-user-id": user };

@@ -24,8 +24,8 @@ export function breadth({ group, size }: (typeof GROUPS)[string]): Section {
     }
     await larger.next();
     yield table(
-      "At the usual size → at ten times that. Medians; CPU is the gateway's whole process.",
-      ["Operation", size, "ms", "CPU ms", "Storage trips", "Time grew"],
+      "At the usual size → at ten times that. Medians; CPU is the gateway's whole process, and growth is that of its CPU, or of a command's time.",
+      ["Operation", size, "ms", "CPU ms", "Storage trips", "Growth"],
       rows,
     );
   };
@@ -50,7 +50,9 @@ async function contrast(rig: Rig, usual: Operation, large: Operation): Promise<s
   const inGateway = (kind: Kind, decimals: number) =>
     usual.gateway ? both((operation) => figure(median(values(operation, kind)), decimals)) : "";
 
-  const growth = median(values(large, "time")) / median(values(usual, "time"));
+  // Azurite's own time grows with a partition, so the gateway is judged by its CPU.
+  const judged = usual.gateway ? "cpu" : "time";
+  const growth = median(values(large, judged)) / median(values(usual, judged));
   const outgrows = growth > (usual.linear ? 10 : 1) * TOLERANCE;
   return [
     usual.title,

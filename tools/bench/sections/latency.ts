@@ -21,7 +21,8 @@ export async function* latency(
     const storage: number[] = [];
     const targets: Target[] = [rig.agent, gateway, ...peers];
     const series = await interleave(turns, targets, async (target) => {
-      const turn = workload.turn(0);
+      // A user with no past, since Azurite slows as a partition grows.
+      const turn = { ...workload.turn(0), user: workload.title };
       if (target !== gateway) return (await sendTurn(target, stateless(turn))).milliseconds;
       const watched = await watchTrips(rig, gateway, () => sendTurn(gateway, turn));
       storage.push(watched.storageMilliseconds);
