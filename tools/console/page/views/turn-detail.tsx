@@ -3,7 +3,6 @@ import { counted, duration } from "./wording.ts";
 
 /** What makes a shared session private: who is asking, where, and after what. */
 const ADDED = /^\s*"?(x-ms-user-identity|agent_session_id|previous_response_id)"?:/;
-const LIBRARY_HEADER = /^(accept|content-type|user-agent|x-stainless-.*)$/;
 const CHAINS: Record<string, string> = {
   new: "began a chain",
   continued: "continued its chain",
@@ -50,20 +49,12 @@ export function TurnDetail({ turn }: { turn: TurnRecord }) {
 }
 
 function Request({ url, headers, body, omitted }: FoundryRequest) {
-  // The client library's own headers are folded away, so that the ones that matter are in view.
-  const own = headers.filter(([name]) => !LIBRARY_HEADER.test(name));
-  const library = headers.filter((header) => !own.includes(header));
-  const lines = (pairs: typeof headers) => pairs.map((pair) => pair.join(": "));
   const text = omitted
     ? `${body}\n… and ${counted(omitted, "more byte")}`
     : JSON.stringify(JSON.parse(body), null, 2);
   return (
     <div class="request" role="group" aria-label="The request to Foundry" tabIndex={0}>
-      <Lines lines={[`POST ${url}`, ...lines(own)]} />
-      <details>
-        <summary>{counted(library.length, "more header")} from the OpenAI library</summary>
-        <Lines lines={lines(library)} />
-      </details>
+      <Lines lines={[`POST ${url}`, ...headers.map((pair) => pair.join(": "))]} />
       <Lines lines={text.split("\n")} />
     </div>
   );
