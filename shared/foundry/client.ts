@@ -1,10 +1,11 @@
 import { OpenAI } from "openai";
-import { Pool } from "undici";
-import { SECOND } from "../clock.ts";
-import { Reply, TransportError } from "./reply.ts";
+import { Origin, type OutgoingRequest } from "../http/origin.ts";
+import type { Reply } from "../http/reply.ts";
 
 type Options = Parameters<OpenAI["buildRequest"]>[0];
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
+
+const NO_HEADERS = new Headers();
 
 /**
  * The openai client, with its two costliest steps replaced: it would copy each request's headers
@@ -12,7 +13,7 @@ type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
  * Every call must bring its own `authorization` header and its own abort signal.
  */
 export class Client extends OpenAI {
-  readonly #pool: Pool;
+  readonly #origin: Origin;
 
   constructor(baseURL: string) {
     // The client would send a turn again after a 500, when the agent may already have acted.
@@ -23,8 +24,7 @@ export class Client extends OpenAI {
       logLevel: "off",
       defaultQuery: { "api-version": "v1" },
     });
-    const timeouts = { headersTimeout: 0, bodyTimeout: 0, keepAliveTimeout: 30 * SECOND };
-    this.#pool = new Pool(new URL(baseURL).origin, timeouts);
+    this.#origin = new Origin(baseURL);
   }
 
   override buildRequest({ method, path, query, headers, body, signal }: Options): Promise<Built> {
@@ -43,18 +43,20 @@ export class Client extends OpenAI {
   }
 
   override async fetchWithTimeout(url: string, init: RequestInit): Promise<Response> {
-    const { method = "GET", signal } = init;
-    const { headers, body } = init as { headers: Record<string, string>; body?: string };
-    const path = url.slice(url.indexOf("/", "https://".length));
-    try {
-      const reply = new Reply(await this.#pool.request({ path, method, headers, body, signal }));
-      return reply as unknown as Response;
-    } catch (error) {
-      throw new TransportError(error);
-    }
+    const reply = await this.#origin.send({ ...(init as Omit<OutgoingRequest, "url">), url });
+    const { status } = reply;
+    const ok = status < 300;
+    // As much of a `Response` as the client uses. It reads only a failure's headers.
+    const headers = ok ? NO_HEADERS : new Headers(reply.headers);
+    return { reply, status, ok, headers, text: () => reply.text() } as unknown as Response;
   }
 
   close(): Promise<void> {
-    return this.#pool.destroy();
+    return this.#origin.close();
   }
+}
+
+/** The reply behind what the client's `asResponse()` gives. */
+export function replyIn(response: Response): Reply {
+  return (response as unknown as { reply: Reply }).reply;
 }

@@ -1,12 +1,12 @@
 import type { APIPromise } from "openai";
 import type { Credentials } from "../credential.ts";
 import { hasCode } from "../errors.ts";
+import type { Reply } from "../http/reply.ts";
 import type { Settings } from "../settings.ts";
-import { Client } from "./client.ts";
+import { Client, replyIn } from "./client.ts";
 import { translateFailure } from "./failures.ts";
 import { malformed } from "./responses.ts";
 import { TokenCache } from "./token.ts";
-import type { Reply } from "./reply.ts";
 
 export type FoundrySettings = Pick<Settings, "FOUNDRY_PROJECT_ENDPOINT" | "FOUNDRY_AGENT_NAME">;
 
@@ -30,7 +30,7 @@ export class Connection {
   async send(request: Request, isRetry = false): Promise<Reply> {
     const authorization = `Bearer ${await this.#tokens.get()}`;
     try {
-      return (await request(this.#client, authorization).asResponse()) as unknown as Reply;
+      return replyIn(await request(this.#client, authorization).asResponse());
     } catch (error) {
       const failure = translateFailure(error);
       if (isRetry || !hasCode(failure, "agent_unauthorized")) throw failure;

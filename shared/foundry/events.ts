@@ -1,6 +1,6 @@
-import type { Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { createParser } from "eventsource-parser";
+import type { Reply } from "../http/reply.ts";
 
 /** The fields of a stream's event that the gateway looks at. */
 export interface EventFields {
@@ -27,7 +27,7 @@ export const GAP = Symbol("gap");
 /** For each chunk that arrives, the events that it completes. */
 export type AgentEvents = AsyncIterable<(AgentEvent | typeof GAP)[]>;
 
-export async function* readEvents(chunks: Readable): AgentEvents {
+export async function* readEvents(reply: Reply): AgentEvents {
   const events: (AgentEvent | typeof GAP)[] = [];
   const parser = createParser({
     onEvent: ({ data }) => {
@@ -36,15 +36,12 @@ export async function* readEvents(chunks: Readable): AgentEvents {
   });
   const decoder = new StringDecoder();
   try {
-    for await (const chunk of chunks.iterator({ destroyOnReturn: false })) {
-      parser.feed(decoder.write(chunk as Buffer));
+    for (let chunk; (chunk = await reply.read());) {
+      parser.feed(decoder.write(chunk));
       if (events.length > 0) yield events.splice(0);
     }
   } catch {
     yield [GAP];
-  } finally {
-    // The reader stops at the terminal event. Draining the rest keeps the connection for reuse.
-    chunks.on("error", () => undefined).resume();
   }
 }
 

@@ -1,8 +1,8 @@
 import { APIError, APIUserAbortError } from "openai";
 import { SECOND } from "../clock.ts";
 import { GatewayError, hasCode, notFound, type ErrorDetails } from "../errors.ts";
+import { TransportError } from "../http/reply.ts";
 import type { AgentResponse } from "./responses.ts";
-import { TransportError } from "./reply.ts";
 
 export const DELEGATION_ACTION =
   "Microsoft.CognitiveServices/accounts/AIServices/agents/endpoints/UserIdentityImpersonation/action";

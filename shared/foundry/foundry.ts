@@ -42,7 +42,7 @@ export class Foundry {
   }
 
   async stream(call: AgentCall): Promise<AgentEvents> {
-    return readEvents((await this.#connection.send(turnRequest(call, true))).chunks);
+    return readEvents(await this.#connection.send(turnRequest(call, true)));
   }
 
   async resume(identity: string, id: string, after: number | undefined, signal: AbortSignal) {
@@ -54,7 +54,7 @@ export class Foundry {
         signal,
       }),
     );
-    return readEvents(reply.chunks);
+    return readEvents(reply);
   }
 
   async retrieve(identity: string, id: string): Promise<AgentResponse> {

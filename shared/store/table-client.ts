@@ -1,9 +1,9 @@
-import { createHttpHeaders } from "@azure/core-rest-pipeline";
+import { createHttpHeaders, type PipelineRequest } from "@azure/core-rest-pipeline";
 import { TableClient, type TableServiceClientOptions } from "@azure/data-tables";
-import { Agent } from "undici";
 import { SECOND } from "../clock.ts";
 import type { Credentials } from "../credential.ts";
 import { GatewayError } from "../errors.ts";
+import { Origin } from "../http/origin.ts";
 import { isLoopback } from "../loopback.ts";
 import type { Settings } from "../settings.ts";
 
@@ -11,7 +11,6 @@ export type TableSettings = Pick<
   Settings,
   "TABLES_ENDPOINT" | "TABLES_CONNECTION_STRING" | "TABLE_NAME"
 >;
-type HttpClient = NonNullable<TableServiceClientOptions["httpClient"]>;
 
 /** Short, so that an outage is a quick 503. A healthy call takes milliseconds. */
 const DEFAULT_TIMEOUT = 3 * SECOND;
@@ -19,13 +18,9 @@ const DEFAULT_TIMEOUT = 3 * SECOND;
 /** The SDK's other policies serve browsers, proxies and uploads, or retry blindly. */
 const NEEDED_POLICIES = /serialization|credential|authentication|sas|apiVersion|cosmos/i;
 
-export function createTableClient(
-  settings: TableSettings,
-  credentials: Credentials,
-  dispatcher: Agent,
-): TableClient {
+export function createTableClient(settings: TableSettings, credentials: Credentials) {
   const client = construct(settings, credentials, {
-    httpClient: overUndici(dispatcher),
+    httpClient: { sendRequest: (request) => sendOver(origin, request) },
     allowInsecureConnection: true,
   });
   if (!client.url.startsWith("https:") && !isLoopback(client.url)) {
@@ -34,15 +29,11 @@ export function createTableClient(
   for (const { name } of client.pipeline.getOrderedPolicies()) {
     if (!NEEDED_POLICIES.test(name)) client.pipeline.removePolicy({ name });
   }
-  return client;
-}
-
-export function createTableDispatcher(): Agent {
-  return new Agent({
+  const origin: Origin = new Origin(client.url, {
     connections: 128,
     connectTimeout: DEFAULT_TIMEOUT,
-    keepAliveTimeout: 30 * SECOND,
   });
+  return { client, origin };
 }
 
 function construct(
@@ -68,22 +59,14 @@ function badConnectionString(problem: string): GatewayError {
 }
 
 /** The SDK's transport hook. undici costs about half the CPU of the default, node:http. */
-function overUndici(dispatcher: Agent): HttpClient {
-  return {
-    async sendRequest(request) {
-      const { origin, pathname, search } = new URL(request.url);
-      const timeout = request.timeout || DEFAULT_TIMEOUT;
-      const reply = await dispatcher.request({
-        origin,
-        path: pathname + search,
-        method: request.method,
-        headers: request.headers.toJSON(),
-        body: request.body as string | undefined,
-        headersTimeout: timeout,
-        bodyTimeout: timeout,
-      });
-      const headers = createHttpHeaders(reply.headers as Record<string, string>);
-      return { request, status: reply.statusCode, headers, bodyAsText: await reply.body.text() };
-    },
-  };
+async function sendOver(origin: Origin, request: PipelineRequest) {
+  const reply = await origin.send({
+    url: request.url,
+    method: request.method,
+    headers: request.headers.toJSON(),
+    body: request.body as string | undefined,
+    timeout: request.timeout || DEFAULT_TIMEOUT,
+  });
+  const headers = createHttpHeaders(reply.headers);
+  return { request, status: reply.status, headers, bodyAsText: await reply.text() };
 }

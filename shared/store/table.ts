@@ -3,8 +3,9 @@ import { backoff } from "../backoff.ts";
 import { SECOND, type Clock } from "../clock.ts";
 import type { Credentials } from "../credential.ts";
 import { GatewayError } from "../errors.ts";
+import type { Origin } from "../http/origin.ts";
 import { jsonOf, toEntity, type Row } from "./rows.ts";
-import { createTableClient, createTableDispatcher, type TableSettings } from "./table-client.ts";
+import { createTableClient, type TableSettings } from "./table-client.ts";
 
 /** One atomic write to a partition. It succeeds only if `root` still has the ETag given. */
 export interface Write {
@@ -34,12 +35,14 @@ const QUERY_TIMEOUT = 15 * SECOND;
 
 /** The gateway's table, in terms of rows. It retries what is passing and makes the table on first use. */
 export class Table {
-  readonly #dispatcher = createTableDispatcher();
+  readonly #origin: Origin;
   readonly #client: TableClient;
   readonly #clock: Clock;
 
   constructor(settings: TableSettings, credentials: Credentials, clock: Clock) {
-    this.#client = createTableClient(settings, credentials, this.#dispatcher);
+    const { client, origin } = createTableClient(settings, credentials);
+    this.#client = client;
+    this.#origin = origin;
     this.#clock = clock;
   }
 
@@ -115,7 +118,7 @@ export class Table {
   }
 
   close(): Promise<void> {
-    return this.#dispatcher.destroy();
+    return this.#origin.close();
   }
 
   /** Returns a function that sends the write and resolves to the root's new ETag. */
