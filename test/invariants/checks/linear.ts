@@ -25,7 +25,8 @@ export function* checkLinear({ history }: Evidence): Generator<Violation> {
     if (!conversation) continue;
     for (const run of runs.slice(0, index)) {
       if (run.request.conversation !== conversation || run.ended < later.started) continue;
-      const period = { from: run.request.sent, to: later.started };
+      // Either may have claimed an earlier conversation of the same name, whichever ran first.
+      const period = { from: Math.min(run.request.sent, later.request.sent), to: later.started };
       if (isOutOfReach(history, run)) continue;
       if (mayBeRemoved(history, { user, ids: [conversation], ...period })) continue;
       yield { user, problem: `runs ${run.request.id} and ${id} overlap` };
