@@ -44,6 +44,9 @@ async function startStorage(options: HelperOptions): Promise<Environment> {
   shutdown.defer(() => azurite.close());
   void azurite.exited.then(() => shutdown.fail(new CommandError("Azurite stopped unexpectedly.")));
   return {
+    // The name is also the sessions'. A deployment could not enter those that a developer had opened.
+    ...(tables &&
+      usesRealFoundry(settings) && { TABLE_NAME: settings.TABLE_NAME ?? "switchboardlocal" }),
     ...(tables && { TABLES_CONNECTION_STRING: azurite.connectionString }),
     ...(queue && { AzureWebJobsStorage: azurite.connectionString }),
   };
@@ -69,10 +72,14 @@ async function startFoundry(options: HelperOptions): Promise<Helpers> {
 }
 
 async function supplySecret({ settings, directory, asInSample }: HelperOptions) {
-  const endpoint = URL.parse(settings.FOUNDRY_PROJECT_ENDPOINT ?? "");
   // A deployment's table must not be stamped with a secret that only this folder knows.
-  const deployed = namesTables(settings) && endpoint && !isLoopback(endpoint.href);
+  const deployed = namesTables(settings) && usesRealFoundry(settings);
   if (settings.IDENTITY_SECRET || deployed) return undefined;
   if (asInSample) return { IDENTITY_SECRET: SAMPLE_SETTINGS.IDENTITY_SECRET };
   return { IDENTITY_SECRET: await keptSecret(directory, "identity-secret") };
+}
+
+function usesRealFoundry(settings: Environment): boolean {
+  const endpoint = URL.parse(settings.FOUNDRY_PROJECT_ENDPOINT ?? "");
+  return endpoint !== null && !isLoopback(endpoint.href);
 }

@@ -41,31 +41,23 @@ function judge({ isDisabled, versions }: AgentDefinition): Finding {
 }
 
 /**
- * Only a real turn proves the permission. It is not stored, and runs in a session that is deleted
- * afterwards; a caller who may not delete one borrows the pool's first.
+ * Only a real turn proves the permission. It is not stored, and runs in a session of its own: one of
+ * the pool's would belong to whoever opened it, and the gateway would be locked out.
  */
 export async function checkDelegation(gateway: Gateway, cures: Cures): Promise<Finding> {
-  const { sessions, pool } = gateway;
   const own = `switchboard-doctor-${randomId(12)}`;
-  const mayDelete = await succeeds(sessions.delete(own));
-  const session = mayDelete ? own : pool.sessionOf(pool.inSlot(0));
-  const finding = await wake(gateway, session).then(
-    (): Finding => ({
-      status: "pass",
-      detail: `the agent answered for a named user${mayDelete ? "" : `, in ${session}`}.`,
-    }),
+  const finding = await wake(gateway, own).then(
+    (): Finding => ({ status: "pass", detail: "the agent answered for a named user." }),
     (error: unknown) => failure(error, cures),
   );
-  if (!mayDelete || (await succeeds(sessions.delete(own)))) return finding;
-  const detail = `${finding.detail} Session ${own} could not be deleted; Foundry removes it after 30 days.`;
-  return { ...finding, detail };
-}
-
-function succeeds(call: Promise<unknown>): Promise<boolean> {
-  return call.then(
-    () => true,
-    () => false,
-  );
+  try {
+    await gateway.sessions.delete(own);
+    return finding;
+  } catch {
+    if (finding.status !== "pass") return finding;
+    const detail = `${finding.detail} Session ${own} could not be deleted; it idles by itself, and Foundry removes it after 30 days.`;
+    return { ...finding, detail };
+  }
 }
 
 function failure(error: unknown, cures: Cures): Finding {

@@ -79,10 +79,12 @@ test("a container that cannot start fails, and its session is still deleted", as
   expect(desk.emulator.sessions().map(({ state }) => state)).toEqual(["deleted"]);
 });
 
-test("with only the gateway's roles it opens no session of its own, and says what it skipped", async () => {
+test("with only the gateway's roles it leaves the pool's sessions alone, and says what it skipped", async () => {
   const { desk, run } = await start({ mayManageSessions: false });
   expect((await run()).unwell).toEqual(["agent note"]);
-  expect(desk.emulator.sessions().map(({ id }) => id)).toEqual([expect.stringMatching(/-000$/)]);
+  expect(desk.emulator.sessions().map(({ id }) => id)).toEqual([
+    expect.stringMatching(/^switchboard-doctor-/),
+  ]);
 });
 
 test("a changed fingerprint fails until it is accepted, and both say what is given up", async () => {
