@@ -13,10 +13,6 @@ export interface AgentProblem {
   message?: string;
 }
 
-/** Failures to connect, after which nothing was sent. */
-const NOT_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT|.*CERT.*)$/;
-
 /** Values of `x-adc-response-details` that mean the request never reached a container. */
 const NOT_STARTED = /ReadinessTimeout|SandboxIdle|SandboxNotFound|AgentVersionNotReady/;
 
@@ -30,7 +26,7 @@ export function translateFailure(error: unknown): GatewayError {
   if (error instanceof APIError && error.status !== undefined) return fromStatus(error as APIError);
   const cause = error instanceof APIError ? error.cause : error;
   const reason = cause instanceof TransportError ? cause.code : "connection lost";
-  if (NOT_CONNECTED.test(reason)) {
+  if (cause instanceof TransportError && !cause.wasSent) {
     return new GatewayError(
       "agent_unreachable",
       `Could not connect to Foundry (${reason}). Check FOUNDRY_PROJECT_ENDPOINT, or try again shortly.`,
@@ -79,6 +75,13 @@ function fromStatus(error: APIError): GatewayError {
   if (status === 401) {
     const message = `Foundry refused the gateway's token${said} \`switchboard doctor\` checks it.`;
     return new GatewayError("agent_unauthorized", message, { reason });
+  }
+  if (status === 403 && problem.code === "session_not_accessible") {
+    return new GatewayError(
+      "delegation_denied",
+      `Foundry refused the gateway${said} The session was opened by another identity. Replace it with \`switchboard pool retire\`, and give each gateway its own TABLE_NAME.`,
+      { reason: problem.code },
+    );
   }
   if (status === 403) {
     return new GatewayError(

@@ -3,9 +3,12 @@ import type { Dispatcher } from "undici";
 /** A failure below HTTP. Its message is bare because openai reads a timeout into some messages. */
 export class TransportError extends Error {
   readonly code: string;
+  /** False if it failed before it had a connection, so that the server cannot have seen it. */
+  readonly wasSent: boolean;
 
-  constructor(cause: unknown) {
+  constructor(cause: unknown, wasSent: boolean) {
     super("The connection failed.");
+    this.wasSent = wasSent;
     const { code, name } = cause as NodeJS.ErrnoException;
     this.code = typeof code === "string" ? code : name;
   }
@@ -84,7 +87,8 @@ export class Reply implements Dispatcher.DispatchHandler {
   }
 
   onResponseError(_: unknown, error: unknown): void {
-    this.#head.reject((this.#failure ??= new TransportError(error)));
+    this.#failure ??= new TransportError(error, this.#controller !== undefined);
+    this.#head.reject(this.#failure);
     this.onResponseEnd();
   }
 

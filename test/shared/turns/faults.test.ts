@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer, type AddressInfo } from "node:net";
 import { expect, test } from "vitest";
 import { MINUTE } from "../../../shared/clock.ts";
 import { startEmulator } from "../../../tools/emulator/emulator.ts";
@@ -24,6 +26,23 @@ test("a refused connection is tried again until Foundry is back", async () => {
   const desk = await startGateway({ FOUNDRY_PROJECT_ENDPOINT: gone.projectEndpoint });
   expect(await desk.hurry(desk.turn())).toMatchObject({ status: 503, code: "agent_unreachable" });
   expect(desk.logs[0]).toMatchObject({ retries: 6, reason: "ECONNREFUSED" });
+});
+
+test("a connection that breaks in its TLS handshake has sent nothing, and is tried again", async () => {
+  const server = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  const desk = await startGateway({
+    FOUNDRY_PROJECT_ENDPOINT: `https://127.0.0.1:${port}/api/projects/a`,
+  });
+  expect((await desk.hurry(desk.turn())).code).toBe("agent_unreachable");
+  server.close();
+});
+
+test("a session that another identity opened is named as the cause, not the role", async () => {
+  const desk = await startGateway();
+  desk.emulator.inject("session_not_accessible");
+  expect((await desk.turn()).body.error.message).toMatch(/opened by another identity.*pool retire/);
 });
 
 test("Retry-After is waited out, or passed on if it is beyond the deadline", async () => {
