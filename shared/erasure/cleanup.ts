@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Owner } from "../callers/caller.ts";
 import { SECOND } from "../clock.ts";
-import { hasCode, ignoring, toGatewayError } from "../errors.ts";
+import { hasCode, toGatewayError } from "../errors.ts";
 import { mayBeInvisible } from "../foundry/visibility.ts";
 import type { Gateway } from "../gateway.ts";
 import { errorFields } from "../log.ts";
@@ -139,10 +139,8 @@ async function deleteInFoundry(
   const { foundry, clock, log } = gateway;
   if (gone) return true;
   try {
-    // A running response cannot be deleted, and one that has ended cannot be cancelled.
-    if (state === "pending") {
-      await foundry.cancel(owner.identity, id).catch(ignoring("agent_rejected", "not_found"));
-    }
+    // A running response cannot be deleted.
+    if (state === "pending") await foundry.tryCancel(owner.identity, id);
     await foundry.delete(owner.identity, id);
     return true;
   } catch (error) {

@@ -1,6 +1,6 @@
 import { backoff } from "../backoff.ts";
 import { SECOND, type Clock } from "../clock.ts";
-import { GatewayError, hasCode } from "../errors.ts";
+import { GatewayError, hasCode, ignoring } from "../errors.ts";
 import type { Connection, Request } from "./connection.ts";
 import { readEvents, type AgentEvents } from "./events.ts";
 import { isPassing } from "./failures.ts";
@@ -63,6 +63,13 @@ export class Foundry {
 
   async cancel(identity: string, id: string): Promise<AgentResponse> {
     return toResponse(await this.#repeatable(identity, "post", `/responses/${id}/cancel`));
+  }
+
+  /** Resolves to `undefined` if there is nothing to cancel: it has ended, or its container has. */
+  tryCancel(identity: string, id: string): Promise<AgentResponse | undefined> {
+    return this.cancel(identity, id).catch(
+      ignoring("agent_rejected", "not_found", "session_unavailable"),
+    );
   }
 
   async delete(identity: string, id: string): Promise<void> {

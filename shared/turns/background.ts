@@ -40,15 +40,16 @@ export async function settleBackground(
   const { clock, foundry } = gateway;
   if (!lease?.response) return { settled: false };
   const { response: responseId, token, until } = lease;
-  const look = () => foundry.retrieve(owner.identity, responseId).catch(ignoring("not_found"));
+  const isOverdue = clock.now() >= until;
+  // Past its limit, a response whose session cannot start is given up on, or it would hold for ever.
+  const lost = isOverdue ? ignoring("not_found", "session_unavailable") : ignoring("not_found");
+  const look = () => foundry.retrieve(owner.identity, responseId).catch(lost);
 
   let response = seen ?? (await look());
   if (!response && mayBeInvisible(clock, until - BACKGROUND_LIMIT)) return { settled: false };
   if (response && isRunning(response)) {
-    if (clock.now() < until) return { settled: false, response };
-    // A cancel is refused if the response has finished meanwhile, or if its container has died.
-    const cancel = foundry.cancel(owner.identity, responseId);
-    response = (await cancel.catch(ignoring("agent_rejected", "not_found"))) ?? (await look());
+    if (!isOverdue) return { settled: false, response };
+    response = (await foundry.tryCancel(owner.identity, responseId)) ?? (await look());
   }
 
   const failure = failureIn(response);

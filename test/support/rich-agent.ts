@@ -85,7 +85,7 @@ const ITEMS: [item: { id: string }, atFirst: object, steps: Step[]][] = [
   ],
 ];
 
-export function richEvents(id: string) {
+function richEvents(id: string) {
   const started = {
     id,
     object: "response",

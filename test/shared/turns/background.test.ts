@@ -105,3 +105,18 @@ test("a response that could not be recorded is cancelled, and its id is not sent
   expect((await desk.hurry(desk.turn(background))).code).toBe("storage_unavailable");
   expect(desk.emulator.responses().map(({ status }) => status)).toEqual(["cancelled"]);
 });
+
+test.each([false, true])(
+  "one whose session cannot start does not hold its conversation for ever (reads relayed: %s)",
+  async (relaysReads) => {
+    const { desk, first } = await startRunning();
+    desk.emulator.switches.relaysReads = relaysReads;
+    desk.emulator.inject("session_not_ready", {
+      operation: "any",
+      times: Infinity,
+      when: ({ operation }) => operation === "cancel" || (relaysReads && operation === "get"),
+    });
+    desk.clock.advance(31 * MINUTE);
+    expect((await desk.hurry(desk.turn(chat))).body.previous_response_id).toBe(first.id);
+  },
+);
