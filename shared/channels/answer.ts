@@ -22,10 +22,13 @@ export async function answer(shift: Shift, batch: Batch): Promise<void> {
     reason = isStale ? "turn_failed" : await converse(shift, batch, destinationOf(shift));
   } catch (error) {
     const { retryAfter, fields } = failureOf(error);
-    const step = error instanceof PlatformError ? "reply" : "turn";
+    // Once the agent has answered, failing to read that back is a failure of the reply.
+    const step = error instanceof PlatformError || shift.inbox.batch?.answered ? "reply" : "turn";
     await shift.change((inbox) => {
       const until = batch.startedAt + PATIENCE[step];
       const again = retryAfter !== undefined && retried(inbox, clock.now(), retryAfter, until);
+      if (again && step === "reply" && again.batch)
+        return { ...again, batch: { ...again.batch, answered: true } };
       return again || batchEnded(inbox, clock.now(), `${step}_failed`);
     });
     return shift.log("warn", `channel_${step}_failed`, { ...fields, retry: !!shift.inbox.batch });
@@ -48,7 +51,10 @@ async function converse(shift: Shift, batch: Batch, to: Destination) {
     if (parts.length > batch.sent) await confirmOurs(shift, to);
     for (const [index, part] of [...parts.entries()].slice(batch.sent)) {
       await channel.reply(address, part, `msg_${batch.id}_${index}`);
-      await shift.change((inbox) => ({ ...inbox, batch: { ...batch, sent: index + 1 } }));
+      await shift.change((inbox) => ({
+        ...inbox,
+        batch: { ...batch, sent: index + 1, answered: true },
+      }));
     }
     if (asksForHandOff(output)) return "requested";
     return parts.length === 0 ? "empty_answer" : undefined;

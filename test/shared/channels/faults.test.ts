@@ -27,6 +27,17 @@ test("a platform that is down for ten minutes gets its replies afterwards, in or
   expect(reasons(desk)).toEqual([]);
 });
 
+test("a reply that has long been waiting outlasts a failure to read its answer back", async () => {
+  const desk = await startChannel("webhook");
+  desk.platform.intercept = () => 502;
+  await desk.say("one");
+  await desk.settle(5 * MINUTE);
+  desk.platform.intercept = undefined;
+  desk.emulator.inject({ kind: "rate_limit_exceeded", retryAfter: 60 }, { operation: "get" });
+  await desk.settle();
+  expect([desk.replies().length, reasons(desk)]).toEqual([1, []]);
+});
+
 test.each([422, 307, 500])("a reply that only ever gets %i ends in a hand-off", async (status) => {
   const desk = await startChannel("webhook");
   desk.platform.intercept = failing("reply", status);
