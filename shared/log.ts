@@ -18,7 +18,8 @@ process.once("exit", flush);
  * are held for a moment and written together, because a write for each is a twentieth of a turn's CPU.
  */
 export const consoleLog: Log = (level, event, fields) => {
-  const line = JSON.stringify({ event, ...fields });
+  // The host grades a line by the words in it, so the level has to be one of them.
+  const line = JSON.stringify({ level, event, ...fields });
   if (level !== "info") console[level](line);
   else if (held.push(line) === 1) setTimeout(flush, HOLD_MILLISECONDS).unref();
 };
