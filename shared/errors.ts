@@ -1,3 +1,5 @@
+import { SECOND } from "./clock.ts";
+
 /** Every error that a caller can see, with its HTTP status. The codes are stable. */
 export const ERROR_STATUS = {
   invalid_json: 400,
@@ -93,6 +95,17 @@ export function toGatewayError(error: unknown): GatewayError {
     "The gateway failed unexpectedly. Its log has the details under this request's id.",
     { reason: [name, ...frames].join(" ") },
   );
+}
+
+/** Its problems must quote no value, since they are logged. */
+export function badSettings(...problems: string[]): GatewayError {
+  const message = ["Bad settings:", ...problems].join("\n- ");
+  return new GatewayError("misconfigured", message, { reason: message });
+}
+
+export function storageUnavailable(reason: string, cure = "Try again shortly."): GatewayError {
+  const details = { reason, retryAfter: 2 * SECOND };
+  return new GatewayError("storage_unavailable", `Storage failed (${reason}). ${cure}`, details);
 }
 
 /** One answer for an unknown id and for another user's, so that neither gives the other away. */

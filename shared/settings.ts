@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { CHANNEL_FIELDS, channelConflicts } from "./channels/settings.ts";
-import { GatewayError } from "./errors.ts";
+import { badSettings } from "./errors.ts";
 import { isLoopback } from "./loopback.ts";
 import { choice, endpoint, flag, matching, wholeNumber } from "./setting-types.ts";
 
@@ -91,7 +91,5 @@ function* conflicts(settings: Partial<Settings>, environment: Environment): Gene
 }
 
 function refuse(problems: string[]): void {
-  if (problems.length === 0) return;
-  const message = ["Bad settings:", ...problems].join("\n- ");
-  throw new GatewayError("misconfigured", message, { reason: message });
+  if (problems.length > 0) throw badSettings(...problems);
 }

@@ -7,7 +7,7 @@ import { errorFields, type LogFields } from "./log.ts";
 import type { Outcome, Turn, TurnResult } from "./turns/types.ts";
 
 /** Gets each turn's log fields, for tools in the same process. Unheard, it costs nothing. */
-export const turnChannel = channel("switchboard.turn");
+const turnChannel = channel("switchboard.turn");
 
 type Phase = "claim" | "agent" | "commit";
 

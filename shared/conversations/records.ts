@@ -26,7 +26,7 @@ export interface OwnedConversation {
   conversation: Conversation;
 }
 
-export function isConversationId(text: string): boolean {
+function isConversationId(text: string): boolean {
   return /^conv_[\da-f]{32}$/.test(text);
 }
 

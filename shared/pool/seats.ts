@@ -17,7 +17,8 @@ export function takeSeat(
 ): Promise<number> {
   return store.transactSystem(async (transaction) => {
     const now = clock.now();
-    const seat = await transaction.getIfAny(seatKey(user.key));
+    // A sticky user comes here only when new. Others come with every turn, and have a seat.
+    const seat = await transaction[settings.POOL_STICKY ? "getIfAny" : "get"](seatKey(user.key));
     if (seat && seat.slot < settings.POOL_SIZE) {
       // A new time tells a sweep that is about to free this seat that its user is back.
       if (seat.at < now - DAY) transaction.put(seatKey(user.key), { ...seat, at: now });

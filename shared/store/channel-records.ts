@@ -35,6 +35,8 @@ export interface Batch {
   readonly startedAt: number;
   /** How many parts of the reply the platform has taken. */
   readonly sent: number;
+  /** Set once a reply has been tried. From then on the turn's shorter patience does not apply. */
+  readonly answered?: boolean;
 }
 
 export interface HandOff {

@@ -1,10 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { backoff } from "../backoff.ts";
 import { SECOND, type Clock } from "../clock.ts";
+import { storageUnavailable } from "../errors.ts";
 import { randomId } from "../random-id.ts";
 import { Draft, type Snapshot } from "./draft.ts";
 import { EMPTY_ROOT, isEmpty, parseRoot, ROOT_KEY, type Layout } from "./root.ts";
-import { storageUnavailable, type Table } from "./table.ts";
+import type { Table } from "./table.ts";
 import { Transaction, type View } from "./transaction.ts";
 
 export type Work<Record, Result> = (transaction: Transaction<Record>) => Result | Promise<Result>;

@@ -1,7 +1,7 @@
 import type { QueueClient } from "@azure/storage-queue";
 import { SECOND } from "../clock.ts";
 import type { Credentials } from "../credential.ts";
-import { GatewayError } from "../errors.ts";
+import { badSettings, storageUnavailable } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 
 /** A reason to look at a user's partition, which alone says what is to be done. Both are digests. */
@@ -56,15 +56,7 @@ export class Queue {
       });
     } catch (error) {
       const { code, name } = error as Failure;
-      const reason = `queue: ${code ?? name}`;
-      throw new GatewayError(
-        "storage_unavailable",
-        `Storage failed (${reason}). Try again shortly.`,
-        {
-          reason,
-          retryAfter: 2 * SECOND,
-        },
-      );
+      throw storageUnavailable(`queue: ${code ?? name}`);
     }
   }
 
@@ -88,7 +80,6 @@ async function connect(settings: QueueSettings, credentials: Credentials): Promi
       : new QueueClient(`${uri}/${name}`, credentials(uri), options);
   } catch {
     // The SDK's own message may quote the string, and with it the account key.
-    const message = "Bad settings:\n- AzureWebJobsStorage is not a storage connection string";
-    throw new GatewayError("misconfigured", message, { reason: message });
+    throw badSettings("AzureWebJobsStorage is not a storage connection string");
   }
 }

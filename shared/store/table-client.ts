@@ -2,7 +2,7 @@ import { createHttpHeaders, type PipelineRequest } from "@azure/core-rest-pipeli
 import { TableClient, type TableServiceClientOptions } from "@azure/data-tables";
 import { SECOND } from "../clock.ts";
 import type { Credentials } from "../credential.ts";
-import { GatewayError } from "../errors.ts";
+import { badSettings } from "../errors.ts";
 import { Origin } from "../http/origin.ts";
 import { isLoopback } from "../loopback.ts";
 import type { Settings } from "../settings.ts";
@@ -24,7 +24,7 @@ export function createTableClient(settings: TableSettings, credentials: Credenti
     allowInsecureConnection: true,
   });
   if (!client.url.startsWith("https:") && !isLoopback(client.url)) {
-    throw badConnectionString("must use https, unless its host is loopback");
+    throw badSettings("TABLES_CONNECTION_STRING must use https, unless its host is loopback");
   }
   for (const { name } of client.pipeline.getOrderedPolicies()) {
     if (!NEEDED_POLICIES.test(name)) client.pipeline.removePolicy({ name });
@@ -50,12 +50,7 @@ function construct(
   } catch {
     // The SDK's own message may quote the string, and with it the account key.
   }
-  throw badConnectionString("is not a storage connection string");
-}
-
-function badConnectionString(problem: string): GatewayError {
-  const message = `Bad settings:\n- TABLES_CONNECTION_STRING ${problem}`;
-  return new GatewayError("misconfigured", message, { reason: message });
+  throw badSettings("TABLES_CONNECTION_STRING is not a storage connection string");
 }
 
 /** The SDK's transport hook. undici costs about half the CPU of the default, node:http. */

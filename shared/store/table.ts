@@ -2,7 +2,7 @@ import { odata, RestError, type TableClient, type TransactionAction } from "@azu
 import { backoff } from "../backoff.ts";
 import { SECOND, type Clock } from "../clock.ts";
 import type { Credentials } from "../credential.ts";
-import { GatewayError } from "../errors.ts";
+import { storageUnavailable, type GatewayError } from "../errors.ts";
 import type { Origin } from "../http/origin.ts";
 import { jsonOf, toEntity, type Row } from "./rows.ts";
 import { createTableClient, type TableSettings } from "./table-client.ts";
@@ -180,11 +180,4 @@ function unavailable(error: unknown): GatewayError {
       ? "The gateway's identity needs the Storage Table Data Contributor role, or its connection string is wrong."
       : "Try again shortly; `switchboard doctor` checks the connection.";
   return storageUnavailable(reason, cure);
-}
-
-export function storageUnavailable(reason: string, cure = "Try again shortly."): GatewayError {
-  return new GatewayError("storage_unavailable", `Table Storage failed (${reason}). ${cure}`, {
-    reason,
-    retryAfter: 2 * SECOND,
-  });
 }
