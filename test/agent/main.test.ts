@@ -114,10 +114,9 @@ test("bad settings are listed together", () => {
 });
 
 test("the folder's own manifest asks for the versions that it is tested with", async () => {
-  const dependenciesOf = async (file: string) =>
-    JSON.parse(await readFile(file, "utf8")).dependencies;
-  const own = await dependenciesOf("agent/package.json");
-  expect(await dependenciesOf("package.json")).toMatchObject(own);
-  const lock = JSON.parse(await readFile("agent/package-lock.json", "utf8"));
+  const read = async (file: string) => JSON.parse(await readFile(file, "utf8"));
+  const own = (await read("agent/package.json")).dependencies;
+  expect((await read("package.json")).devDependencies).toMatchObject(own);
+  const lock = await read("agent/package-lock.json");
   expect(lock.packages[""].dependencies).toEqual(own);
 });

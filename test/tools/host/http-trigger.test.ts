@@ -39,7 +39,7 @@ test("of two routes that overlap, the first by function name wins", async () => 
 });
 
 test.each([
-  ["GET", "/"],
+  ["GET", "/api"],
   ["GET", "/echo"],
   ["GET", "/api/items"],
   ["POST", "/api/items/7"],
