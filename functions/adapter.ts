@@ -1,24 +1,23 @@
 import { subscribe } from "node:diagnostics_channel";
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { app, type HttpMethod, type HttpResponseInit } from "@azure/functions";
 import { dispatch } from "../shared/api/dispatch.ts";
 import type { Exchange, Route } from "../shared/api/exchange.ts";
 import { gateway } from "./gateway.ts";
 
-// With HTTP streams on, the library serves each request through a proxy in this process. The request
-// that it gives a handler has headers that a body can forge, no sign of a disconnect and no
-// backpressure. Node's own request and response have all three, so the gateway takes those.
+// With HTTP streams on, the library serves each request through a proxy in this process. What it
+// gives a handler has headers that a body can forge, no sign of a disconnect and no backpressure,
+// and each reply goes through a web stream. So the gateway takes Node's own request and response.
 
-type Raw = Pick<Exchange, "request" | "response">;
+const INVOCATION_ID = "x-ms-invocation-id";
 
-const waiting = new Map<string, Raw>();
+const waiting = new Map<string, Exchange>();
 
 subscribe("http.server.request.start", (message) => {
-  const { request, response } = message as { request: IncomingMessage; response: ServerResponse };
-  const invocationId = request.headers["x-ms-invocation-id"];
-  if (typeof invocationId !== "string") return;
-  waiting.set(invocationId, { request, response });
-  response.once("close", () => waiting.delete(invocationId));
+  const { request, response } = message as Omit<Exchange, "id">;
+  const id = request.headers[INVOCATION_ID];
+  if (typeof id !== "string") return;
+  waiting.set(id, { id, request, response });
+  response.on("close", () => waiting.delete(id));
 });
 
 export function register(route: Route): void {
@@ -30,46 +29,15 @@ export function register(route: Route): void {
   });
 }
 
-/** Resolves with the reply, or as soon as a stream opens. The invocation lasts until that closes. */
-function answer(route: Route, id: string): Promise<HttpResponseInit> | HttpResponseInit {
-  const raw = waiting.get(id);
+/** The invocation lasts until the reply has been written, a stream's too. */
+async function answer(route: Route, id: string): Promise<HttpResponseInit> {
+  const exchange = waiting.get(id);
   // The caller hung up before the function started, and nobody will read this.
-  if (!raw) return { status: 499 };
-  return new Promise((resolve) => {
-    let stream: ReturnType<typeof streamTo> | undefined;
-    const openStream: Exchange["openStream"] = (headers) => {
-      stream = streamTo(raw.response);
-      resolve({ headers, body: stream.body });
-      return stream.write;
-    };
-    void dispatch(gateway, route, { id, ...raw, openStream }).then((reply) =>
-      reply && !stream ? resolve(reply) : stream?.close(),
-    );
-  });
-}
-
-/**
- * A body for the library, which sets the headers, then reads it, and ends the response when it
- * closes. From that first read on, text goes straight to the response, sparing each event a trip
- * through a web stream. It is never errored: the library would leave the response hanging.
- */
-function streamTo(response: ServerResponse) {
-  let early: string | undefined = "";
-  let isClosed = false;
-  let controller: ReadableStreamDefaultController | undefined;
-  const write = (text: string) => {
-    if (early === undefined) response.write(text);
-    else early += text;
-  };
-  const pull = (reading: ReadableStreamDefaultController) => {
-    controller = reading;
-    response.write(early ?? "");
-    early = undefined;
-    if (isClosed) reading.close();
-  };
-  const close = () => {
-    isClosed = true;
-    controller?.close();
-  };
-  return { body: new ReadableStream({ pull }, { highWaterMark: 0 }), write, close };
+  if (!exchange) return { status: 499 };
+  const { response } = exchange;
+  response.setHeader(INVOCATION_ID, id);
+  await dispatch(gateway, route, exchange);
+  // The library sets that same header next, which would throw now that the reply has gone.
+  response.setHeader = () => response;
+  return { status: response.statusCode };
 }

@@ -37,7 +37,8 @@ export class Progress {
 
 function placeOf(event: EventFields): string {
   const { type, output_index, content_index, summary_index, annotation_index } = event;
-  return [type, output_index, content_index ?? summary_index, annotation_index].join(":");
+  const part = content_index ?? summary_index;
+  return `${type}:${output_index ?? ""}:${part ?? ""}:${annotation_index ?? ""}`;
 }
 
 function* eventsOf(response: AgentResponse): Generator<EventFields> {

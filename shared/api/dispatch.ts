@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import { SECOND } from "../clock.ts";
 import { GatewayError, toGatewayError } from "../errors.ts";
 import type { Gateway } from "../gateway.ts";
@@ -7,30 +8,36 @@ import { json, type Exchange, type Reply, type Route } from "./exchange.ts";
 
 /** Answers a request. It never rejects, because the Functions library would leave that hanging. */
 export async function dispatch(
-  getGateway: () => Gateway | Promise<Gateway>,
+  getGateway: () => Gateway,
   route: Route,
-  exchange: Exchange,
-): Promise<Reply | undefined> {
+  { id, request, response }: Exchange,
+): Promise<void> {
+  response.setHeader("x-request-id", id);
   let gateway: Gateway | undefined;
-  let reply: Reply | undefined;
   try {
-    gateway = await getGateway();
-    const [path = "", search] = (exchange.request.url ?? "").split(/\?(.*)/s);
+    gateway = getGateway();
+    const [path = "", search] = (request.url ?? "").split(/\?(.*)/s);
     const query = new URLSearchParams(search);
     refuseHeadersKey(query.keys());
-    const handler = route.methods[exchange.request.method as keyof Route["methods"]];
+    const handler = route.methods[request.method as keyof Route["methods"]];
     if (!handler) throw new GatewayError("not_found", "This route has no such method.");
-    reply = await handler(gateway, { ...exchange, query, pathId: idIn(path, route) });
+    const pathId = idIn(path, route);
+    end(response, await handler(gateway, { id, request, response, query, pathId }));
   } catch (thrown) {
     const error = toGatewayError(thrown);
     if (error.status >= 500 && !error.logged) {
-      const fields = { request: exchange.id, route: route.name, ...errorFields(error) };
+      const fields = { request: id, route: route.name, ...errorFields(error) };
       (gateway?.log ?? consoleLog)("error", "request_failed", fields);
     }
-    reply = errorReply(error);
+    end(response, errorReply(error));
   }
-  if (reply) reply.headers["x-request-id"] = exchange.id;
-  return reply;
+}
+
+function end(response: ServerResponse, reply: Reply | undefined): void {
+  if (!reply || response.headersSent) return void response.end();
+  response.statusCode = reply.status;
+  for (const [name, value] of Object.entries(reply.headers)) response.setHeader(name, value);
+  response.end(reply.body);
 }
 
 /** The host's own route parameters are mixed with the query and the body, so the path is read. */

@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import { formatEvent } from "../../agent/contract/events.ts";
 import { SECOND, type Clock } from "../clock.ts";
 import type { GatewayError } from "../errors.ts";
@@ -5,7 +6,6 @@ import type { AgentEvent, EventFields } from "../foundry/events.ts";
 import { isAnswer, type AgentResponse } from "../foundry/responses.ts";
 import { Progress } from "./catch-up.ts";
 import { errorBody } from "./dispatch.ts";
-import type { Exchange } from "./exchange.ts";
 
 type Headers = Record<string, string>;
 
@@ -20,21 +20,20 @@ const LARGEST_BACKLOG = 256 * 1024;
  * and then gets the rest in a few events: it costs no buffer beyond the response itself.
  */
 export class EventStream {
-  readonly #exchange: Exchange;
+  readonly #response: ServerResponse;
   readonly #clock: Clock;
   readonly #progress = new Progress();
-  #write: ((text: string) => void) | undefined;
   #sequence: number;
   #patience = PATIENCE;
 
-  constructor(exchange: Exchange, clock: Clock, startingAfter = -1) {
-    this.#exchange = exchange;
+  constructor(response: ServerResponse, clock: Clock, startingAfter = -1) {
+    this.#response = response;
     this.#clock = clock;
     this.#sequence = startingAfter;
   }
 
   get isOpen(): boolean {
-    return this.#write !== undefined;
+    return this.#response.headersSent;
   }
 
   /** Whether events have been held back from a reader that stalled. */
@@ -44,8 +43,7 @@ export class EventStream {
 
   /** Returns a promise only when the reader has to be waited for. */
   forward(events: AgentEvent[], headers: Headers = {}): Promise<void> | undefined {
-    const { response } = this.#exchange;
-    const write = this.#open(headers);
+    const response = this.#open(headers);
     if (this.isBehind || response.destroyed) return undefined;
     let text = "";
     for (const { fields, json } of events) {
@@ -53,7 +51,7 @@ export class EventStream {
       this.#sequence = fields.sequence_number ?? this.#sequence + 1;
       this.#progress.note(fields);
     }
-    write(text);
+    response.write(text);
     return response.writableLength > LARGEST_BACKLOG ? this.#drain() : undefined;
   }
 
@@ -72,20 +70,20 @@ export class EventStream {
 
   #send(events: EventFields[], headers: Headers): void {
     const numbered = events.map((event) => ({ ...event, sequence_number: ++this.#sequence }));
-    this.#open(headers)(numbered.map(formatEvent).join(""));
+    this.#open(headers).write(numbered.map(formatEvent).join(""));
   }
 
-  #open(headers: Headers): (text: string) => void {
-    return (this.#write ??= this.#exchange.openStream({
+  #open(headers: Headers): ServerResponse {
+    if (this.isOpen) return this.#response;
+    return this.#response.writeHead(200, {
       "content-type": "text/event-stream; charset=utf-8",
       "cache-control": "no-cache",
-      "x-request-id": this.#exchange.id,
       ...headers,
-    }));
+    });
   }
 
   #drain(): Promise<void> {
-    const { response } = this.#exchange;
+    const response = this.#response;
     const startedAt = this.#clock.now();
     return new Promise((resolve) => {
       const resume = (patience = this.#patience - (this.#clock.now() - startedAt)) => {

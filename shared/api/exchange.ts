@@ -6,10 +6,7 @@ export interface Exchange {
   /** Sent back as `x-request-id`. */
   id: string;
   request: IncomingMessage;
-  /** Only to watch: for whether the caller is still there, and is keeping up. */
   response: ServerResponse;
-  /** Replies with a stream. The function returned writes to it, until the handler returns. */
-  openStream(headers: Record<string, string>): (text: string) => void;
 }
 
 export interface Reply {
@@ -25,7 +22,7 @@ export interface ApiRequest extends Exchange {
   pathId: string;
 }
 
-/** Resolves to the reply, or to nothing if it has opened a stream. */
+/** Resolves to the reply, or to nothing if it has written a stream to the response. */
 export type Handler = (gateway: Gateway, request: ApiRequest) => Promise<Reply | undefined>;
 
 export interface Route {

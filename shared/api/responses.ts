@@ -22,7 +22,7 @@ export const create: Handler = async (gateway, request) => {
     if (result.failure) throw result.failure;
     return json(result.response, headersFor(result));
   }
-  return streaming(new EventStream(request, gateway.clock), async (events) => {
+  return streaming(new EventStream(request.response, gateway.clock), async (events) => {
     const result = await runTurn(gateway, turn, (batch, destination) =>
       events.forward(batch, events.isOpen ? undefined : headersFor(destination)),
     );
@@ -36,7 +36,7 @@ export const retrieve: Handler = async (gateway, request) => {
   const caller = await callerOf(gateway, request);
   const id = request.pathId;
   if (!stream) return json(await readResponse(gateway, caller, id));
-  return streaming(new EventStream(request, gateway.clock, after), async (events) => {
+  return streaming(new EventStream(request.response, gateway.clock, after), async (events) => {
     const onEvents = events.forward.bind(events);
     const response = await resumeResponse(gateway, caller, { id, after }, { onEvents });
     // What the reader had before it resumed is unknown here, so it has to resume once more.

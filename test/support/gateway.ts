@@ -120,14 +120,7 @@ export async function serve(gateway: Gateway) {
   }));
   const server = createServer((request, response) => {
     const { route } = routes.find(({ pattern }) => pattern.test(request.url!))!;
-    const openStream = (headers: Record<string, string>) => {
-      response.writeHead(200, headers);
-      return (text: string) => void response.write(text);
-    };
-    const exchange = { id: randomUUID(), request, response, openStream };
-    void dispatch(() => gateway, route, exchange).then((reply) =>
-      reply ? response.writeHead(reply.status, reply.headers).end(reply.body) : response.end(),
-    );
+    void dispatch(() => gateway, route, { id: randomUUID(), request, response });
   });
   server.keepAliveTimeout = 120_000;
   await once(server.listen(0, "127.0.0.1"), "listening");
