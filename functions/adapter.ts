@@ -13,10 +13,12 @@ const INVOCATION_ID = "x-ms-invocation-id";
 const waiting = new Map<string, Exchange>();
 
 subscribe("http.server.request.start", (message) => {
-  const { request, response } = message as Omit<Exchange, "id">;
+  const { request, response } = message as Pick<Exchange, "request" | "response">;
   const id = request.headers[INVOCATION_ID];
   if (typeof id !== "string") return;
-  waiting.set(id, { id, request, response });
+  waiting.set(id, { id, method: request.method ?? "", request, response });
+  // For any other method the library would wrap the body in a web stream that nothing reads.
+  request.method = "GET";
   response.on("close", () => waiting.delete(id));
 });
 

@@ -10,7 +10,7 @@ import { json, type Exchange, type Reply, type Route } from "./exchange.ts";
 export async function dispatch(
   getGateway: () => Gateway,
   route: Route,
-  { id, request, response }: Exchange,
+  { id, method, request, response }: Exchange,
 ): Promise<void> {
   response.setHeader("x-request-id", id);
   let gateway: Gateway | undefined;
@@ -19,10 +19,10 @@ export async function dispatch(
     const [path = "", search] = (request.url ?? "").split(/\?(.*)/s);
     const query = new URLSearchParams(search);
     refuseHeadersKey(query.keys());
-    const handler = route.methods[request.method as keyof Route["methods"]];
+    const handler = route.methods[method as keyof Route["methods"]];
     if (!handler) throw new GatewayError("not_found", "This route has no such method.");
     const pathId = idIn(path, route);
-    end(response, await handler(gateway, { id, request, response, query, pathId }));
+    end(response, await handler(gateway, { id, method, request, response, query, pathId }));
   } catch (thrown) {
     const error = toGatewayError(thrown);
     if (error.status >= 500 && !error.logged) {

@@ -5,6 +5,7 @@ import type { Gateway } from "../gateway.ts";
 export interface Exchange {
   /** Sent back as `x-request-id`. */
   id: string;
+  method: string;
   request: IncomingMessage;
   response: ServerResponse;
 }

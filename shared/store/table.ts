@@ -1,4 +1,5 @@
-import { odata, RestError, type TableClient, type TransactionAction } from "@azure/data-tables";
+import { odata, RestError } from "@azure/data-tables";
+import type { TableClient, TransactionAction, UpdateTableEntityOptions } from "@azure/data-tables";
 import { backoff } from "../backoff.ts";
 import { SECOND, type Clock } from "../clock.ts";
 import type { Credentials } from "../credential.ts";
@@ -141,8 +142,18 @@ export class Table {
       return async () =>
         (await this.#client.submitTransaction([first, ...others])).subResponses[0]?.etag;
     }
-    if (etag) return async () => (await this.#client.updateEntity(root, "Replace", { etag })).etag;
-    return async () => (await this.#client.createEntity(root)).etag;
+    return async () => {
+      let written: string | undefined;
+      const options: UpdateTableEntityOptions = {
+        // Of a success only the ETag matters, and the SDK's mapping of all headers is slow.
+        requestOptions: { shouldDeserialize: ({ status }) => status !== 204 },
+        onResponse: ({ headers }) => (written = headers.get("etag")),
+      };
+      await (etag
+        ? this.#client.updateEntity(root, "Replace", { etag, ...options })
+        : this.#client.createEntity(root, options));
+      return written;
+    };
   }
 
   async #retrying<Result>(call: (isRetry: boolean) => Promise<Result>): Promise<Result> {

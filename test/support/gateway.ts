@@ -120,7 +120,12 @@ export async function serve(gateway: Gateway) {
   }));
   const server = createServer((request, response) => {
     const { route } = routes.find(({ pattern }) => pattern.test(request.url!))!;
-    void dispatch(() => gateway, route, { id: randomUUID(), request, response });
+    void dispatch(() => gateway, route, {
+      id: randomUUID(),
+      method: request.method!,
+      request,
+      response,
+    });
   });
   server.keepAliveTimeout = 120_000;
   await once(server.listen(0, "127.0.0.1"), "listening");
