@@ -27,7 +27,13 @@ async function buildApp(): Promise<void> {
   const manifest = { name: "switchboard-app", private: true, type: "module", main: "index.js" };
   await emit(
     "dist/app",
-    { entryPoints: ["functions/index.ts"], external: ["@azure/functions-core"], splitting: true },
+    {
+      entryPoints: ["functions/index.ts"],
+      external: ["@azure/functions-core"],
+      splitting: true,
+      // Less to parse at a cold start. Names stay, for stack traces and profiles.
+      minifyWhitespace: true,
+    },
     {
       "host.json": await readFile("host.json"),
       "package.json": `${JSON.stringify(manifest, null, 2)}\n`,

@@ -5,7 +5,8 @@ import type { Reply } from "../http/reply.ts";
 type Options = Parameters<OpenAI["buildRequest"]>[0];
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
 
-const NO_HEADERS = new Headers();
+/** Not a `Headers`, whose first use loads all of Node's `fetch`. */
+const NO_HEADERS = new Map<string, string>();
 
 /**
  * The openai client, with its two costliest steps replaced: it would copy each request's headers
