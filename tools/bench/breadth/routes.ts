@@ -61,5 +61,16 @@ export const routes: Group = async function* ({ size }, gateway, times) {
   yield route("GET pool", "sessions");
   yield route("DELETE responses/{id}", '"deleted":true');
   yield route("DELETE conversations/{id}", '"deleted":true');
-  yield { ...route("POST erasures", '"status":"complete"', {}), linear: true, repeats: 1 };
+  yield {
+    ...route("POST erasures", ""),
+    linear: true,
+    repeats: 1,
+    // A large erasure outlasts one request, and each further one goes on with it.
+    async run() {
+      const erase = () => call(`${gateway.baseUrl}/erasures`, { method: "POST", headers });
+      let receipt = await erase();
+      while (receipt.text.includes('"status":"pending"')) receipt = await erase();
+      expectText(receipt, '"status":"complete"');
+    },
+  };
 };
