@@ -29,6 +29,8 @@ export function parsePort(text: string): number {
 export async function loadEnvironment(flags: {
   port: string;
   state?: string;
+  /** A gateway to go through, in place of Foundry. */
+  url?: string;
 }): Promise<{ environment: Environment; stack?: StackRecord }> {
   const settings = await readSettings();
   const stack =
@@ -37,6 +39,12 @@ export async function loadEnvironment(flags: {
       ? await readStackRecord(stateDirectory(CORE_TOOLS_STATE, flags.state))
       : undefined);
   const environment = overlay(stack?.settings ?? {}, settings);
+  // Otherwise a copy of the sample, whose lines stand for the local stack, would seem to be ignored.
+  if (!environment.FOUNDRY_PROJECT_ENDPOINT && flags.url === undefined) {
+    console.error(
+      `No local stack from this folder is running on port ${flags.port}. Start one with \`switchboard dev\`, or set a Foundry of your own.`,
+    );
+  }
   const applies =
     stack?.settings &&
     stack.settings.FOUNDRY_PROJECT_ENDPOINT === environment.FOUNDRY_PROJECT_ENDPOINT;

@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
+import { copyFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { loadEnvironment } from "../../../tools/cli/environment.ts";
-import { startDev, temporaryDirectory, type Dev } from "../../support/cli.ts";
+import { runCli, startDev, temporaryDirectory, type Dev } from "../../support/cli.ts";
 
 const cwd = temporaryDirectory();
 const originalDirectory = process.cwd();
@@ -53,4 +53,13 @@ test("a stack that was killed is not found", async () => {
   const state = temporaryDirectory();
   await (await startDev(["--state", state])).kill();
   expect((await loadEnvironment({ port, state })).stack).toBeUndefined();
+});
+
+test.each(["doctor", "pool", "verify"])("%s says that the sample needs a stack", async (name) => {
+  const folder = temporaryDirectory();
+  const sample = join(originalDirectory, "local.settings.sample.json");
+  await copyFile(sample, join(folder, "local.settings.json"));
+  const { status, stderr } = await runCli([name], { cwd: folder });
+  expect(status).not.toBe(0);
+  expect(stderr).toContain("No local stack from this folder is running on port 7071");
 });
