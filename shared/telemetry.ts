@@ -2,6 +2,7 @@ import { channel } from "node:diagnostics_channel";
 import { context, propagation, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
 import type { Context, Span, SpanOptions } from "@opentelemetry/api";
 import { toGatewayError, type GatewayError } from "./errors.ts";
+import type { AgentResponse } from "./foundry/responses.ts";
 import type { Gateway } from "./gateway.ts";
 import { errorFields, type LogFields } from "./log.ts";
 import type { Outcome, Turn, TurnResult } from "./turns/types.ts";
@@ -113,14 +114,12 @@ export class TurnTrace {
     if (failure) failure.logged = true;
     if (turnChannel.hasSubscribers) turnChannel.publish(fields);
 
-    const { turns, duration, wait, restarts, tokens } = this.#gateway.instruments;
-    const { outcome, totalMs = 0, claimMs = 0, inputTokens, outputTokens } = fields;
+    const { turns, duration, wait, restarts } = this.#gateway.instruments;
+    const { outcome, totalMs = 0, claimMs = 0 } = fields;
     turns.add(1, { outcome });
     duration.record(totalMs / 1000, { outcome });
     if (this.#waited) wait.record(claimMs / 1000);
     if (result?.chain === "restarted" && !result.replayed && !failure) restarts.add(1);
-    if (inputTokens) tokens.add(inputTokens, { type: "input" });
-    if (outputTokens) tokens.add(outputTokens, { type: "output" });
 
     if (this.#context) {
       this.#span.setAttributes({
@@ -163,6 +162,12 @@ export class TurnTrace {
     const { tracer } = this.#gateway.instruments;
     return this.#context && tracer.startSpan(name, options, this.#context);
   }
+}
+
+/** Apart from the trace, because a background turn's tokens are known only after its request. */
+export function countTokens({ instruments }: Gateway, usage: AgentResponse["usage"]): void {
+  if (usage?.input_tokens) instruments.tokens.add(usage.input_tokens, { type: "input" });
+  if (usage?.output_tokens) instruments.tokens.add(usage.output_tokens, { type: "output" });
 }
 
 /** Only the code is recorded, since a message may quote the caller or the agent. */

@@ -3,6 +3,7 @@ import { MINUTE, SECOND } from "../clock.ts";
 import { runCleanup } from "../erasure/cleanup.ts";
 import { hasCode } from "../errors.ts";
 import type { Gateway } from "../gateway.ts";
+import { countTokens } from "../telemetry.ts";
 import { record, type Verdict } from "./record.ts";
 import type { Hold, Outcome } from "./types.ts";
 
@@ -34,6 +35,7 @@ async function persist(gateway: Gateway, hold: Hold, outcome: Outcome, patience:
       const verdict = await store.users.transact(hold.owner.key, (transaction) =>
         record(gateway, transaction, hold, outcome),
       );
+      countTokens(gateway, verdict.spent);
       if (verdict.cleanup) await runCleanup(gateway, hold.owner, verdict.cleanup);
       return verdict;
     } catch (error) {

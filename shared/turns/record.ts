@@ -2,7 +2,7 @@ import { MINUTE } from "../clock.ts";
 import { closeConversation } from "../conversations/records.ts";
 import { addCleanup } from "../erasure/cleanup.ts";
 import type { GatewayError } from "../errors.ts";
-import { isRunning } from "../foundry/responses.ts";
+import { isRunning, type AgentResponse } from "../foundry/responses.ts";
 import type { Gateway } from "../gateway.ts";
 import type { Key } from "../store/root.ts";
 import { blankUser, dueBy } from "../store/user-changes.ts";
@@ -22,6 +22,8 @@ export interface Verdict {
   refusal?: GatewayError;
   /** What is left to delete because of that. */
   cleanup?: Key<Cleanup>;
+  /** Set by the one write that records the turn's end, so that its tokens are counted once. */
+  spent?: AgentResponse["usage"];
 }
 
 /** The commit's one write: head, ownership, usage, the idempotency record and the lease's release. */
@@ -53,15 +55,15 @@ export async function record(
 
   const at = gateway.clock.now();
   const { response } = outcome;
+  const spent = response?.usage;
   const failure = outcome.failure ?? refusal;
   const released = { ...conversation, activeAt: at, lease: undefined };
   await settleKey(transaction, gateway.secret, hold, { ...outcome, failure });
 
   if (failure || !response) {
     await own(transaction, hold, outcome, { state: "failed", at });
-    if (response)
-      transaction.record = addUsage(transaction, user, at, { turns: 0, usage: response.usage });
-    if (!holdsLease) return { refusal };
+    if (response) transaction.record = addUsage(transaction, user, at, { turns: 0, usage: spent });
+    if (!holdsLease) return { refusal, spent };
     if (hold.opened && outcome.responseIds.length === 0) {
       await closeConversation(transaction, {
         epoch: hold.epoch,
@@ -79,6 +81,7 @@ export async function record(
     const lease = { token: hold.token, until: at + BACKGROUND_LIMIT, response: response.id };
     transaction.put(key, { ...released, lease });
     transaction.record = dueBy(user, lease.until);
+    return {};
   } else {
     const calls = openCalls(response);
     await own(
@@ -93,9 +96,9 @@ export async function record(
       head: { id: response.id, at, calls },
       overflows: undefined,
     });
-    transaction.record = addUsage(transaction, user, at, { turns: 1, usage: response.usage });
+    transaction.record = addUsage(transaction, user, at, { turns: 1, usage: spent });
   }
-  return { refusal };
+  return { refusal, spent };
 }
 
 /** Whether this outcome is already stored: by another settler, or by a try whose answer was lost. */

@@ -131,6 +131,20 @@ test("turns and tokens are counted, and a replay's tokens are not counted again"
   expect(await points("switchboard.turn.wait")).toEqual([]);
 });
 
+test("a background turn's tokens are counted once, by whoever settles it", async () => {
+  const { desk, points } = await start();
+  const hold = desk.emulator.hold();
+  const { id } = await desk.turn({ background: true });
+  hold.release();
+  await expect.poll(() => desk.emulator.response(id)?.status).toBe("completed");
+  const polls = await Promise.all([1, 2, 3].map(() => desk.get(`responses/${id}`)));
+  const { usage } = polls[0]!.body;
+  expect(await points("switchboard.tokens")).toEqual([
+    [{ type: "input" }, usage.input_tokens],
+    [{ type: "output" }, usage.output_tokens],
+  ]);
+});
+
 test("a session's turns in flight rise and fall, and a turn behind another counts as a wait", async () => {
   const { desk, points } = await start();
   const hold = desk.emulator.hold();
