@@ -31,8 +31,10 @@ async function buildApp(): Promise<void> {
       entryPoints: ["functions/index.ts"],
       external: ["@azure/functions-core"],
       splitting: true,
-      // Less to parse at a cold start. Names stay, for stack traces and profiles.
+      // Less to parse at a cold start. Names stay, and the maps lead from a logged frame to its line.
       minifyWhitespace: true,
+      sourcemap: "external",
+      sourcesContent: false,
     },
     {
       "host.json": await readFile("host.json"),

@@ -125,8 +125,7 @@ test("without a connection string, the SDK is not in what the app loads", async 
     expect(/BatchSpanProcessor|AzureMonitorBaseExporter/.test(code), `${name} holds the SDK`).toBe(
       false,
     );
-    for (const [, chunk] of code.matchAll(/(?:from|^import) "\.\/(.+\.js)";$/gm))
-      loaded.add(chunk!);
+    for (const [, chunk] of code.matchAll(/(?:from|import)"\.\/([\w-]+\.js)"/g)) loaded.add(chunk!);
   }
   expect(loaded.size).toBeGreaterThan(1);
 });

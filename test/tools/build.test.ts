@@ -1,4 +1,5 @@
 import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path/posix";
 import { expect, onTestFinished, test } from "vitest";
 import { startDev } from "../support/cli.ts";
 import { cliServing } from "../support/package.ts";
@@ -19,9 +20,10 @@ test("the deployed package serves a turn from elsewhere, with no node_modules", 
 
 test("the deployed package holds no tool, no agent and no Azurite", async () => {
   const names = (await readdir("dist/app")).filter((name) => name.endsWith(".js"));
-  const code = await Promise.all(names.map((name) => readFile(`dist/app/${name}`, "utf8")));
-  // esbuild heads each module in a bundle with its path.
-  const sources = code.join("\n").match(/(?<=^\/\/ )\S+\.[cm]?[jt]s$/gm)!;
+  const maps = await Promise.all(names.map((name) => readFile(`dist/app/${name}.map`, "utf8")));
+  const sources = maps
+    .flatMap((map) => JSON.parse(map).sources)
+    .map((path) => join("dist/app", path));
   expect(sources).toContain("functions/index.ts");
   const unwanted = /^tools\/|^agent\/(?!contract\/)|node_modules\/azurite\//;
   expect(sources.filter((path) => unwanted.test(path))).toEqual([]);
